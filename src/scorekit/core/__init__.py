@@ -1,0 +1,1 @@
+"""Runs, scores, errors and text. Nothing here does I/O."""

@@ -1,0 +1,74 @@
+"""Every error that Scorekit raises.
+
+ScorekitError
+├── UsageError            the caller's arguments or files are wrong
+├── LimitError            a run is past a stated limit
+├── StoreError            the database cannot be used
+├── BudgetSpent           a judge call would cost more than is left
+└── JudgeError            the judge gave no usable verdict
+    ├── JudgeUnavailable  it is down or rate-limited; asking later may work
+    └── JudgeDenied       a bad key, spent quota or unknown model; no call will work
+"""
+
+from collections.abc import Iterable
+
+
+class Skip(Exception):
+    """Raise this in any step to say that the run cannot be scored, and why."""
+
+
+class ScorekitError(Exception):
+    pass
+
+
+class UsageError(ScorekitError, ValueError):
+    pass
+
+
+class LimitError(ScorekitError):
+    pass
+
+
+class StoreError(ScorekitError):
+    pass
+
+
+class BudgetSpent(ScorekitError):
+    pass
+
+
+class JudgeError(ScorekitError):
+    pass
+
+
+class JudgeUnavailable(JudgeError):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class JudgeDenied(JudgeError):
+    pass
+
+
+def describe(error: BaseException) -> str:
+    """An exception as one sentence. Ours explain themselves; others need their type."""
+    if isinstance(error, ScorekitError | Skip):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of an error message about a misspelt name."""
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    if close := get_close_matches(name, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none yet."
+
+
+def missing_extra(feature: str, extra: str) -> UsageError:
+    return UsageError(
+        f"{feature} needs the {extra!r} extra. In Scorekit's checkout, run: pip install '.[{extra}]'"
+    )

@@ -1,0 +1,213 @@
+"""One reply of an agent or step, in the one shape that every scorer reads."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypedDict, Unpack
+
+from scorekit.core.errors import LimitError, UsageError, did_you_mean
+from scorekit.core.messages import Message, ToolCall, Transcript, read_text, read_transcript
+from scorekit.core.usage import Usage
+from scorekit.core.values import as_text, snapshot
+
+Source = Literal["live", "playground", "experiment"]
+
+
+class RunFields(TypedDict, total=False):
+    id: str | int
+    input: Any
+    output: Any
+    expected: Any
+    context: str | Sequence[Any] | None
+    tool_calls: Sequence[Any] | None
+    expected_tools: Sequence[Any] | None
+    history: Sequence[Any] | None
+    instructions: str | Sequence[str] | None
+    thread_id: str | int | None
+    metadata: Mapping[str, Any] | None
+    error: str | None
+    usage: Usage | Mapping[str, Any] | None
+    target: str | None
+    source: Source
+    parent_id: str | None
+    created_at: float
+    duration: float | None
+    trace_id: str | None
+    span_id: str | None
+    unreadable: str | None
+
+
+def new_id() -> str:
+    # Ids that sort by time keep the database's indexes append-only.
+    return (time.time_ns().to_bytes(8) + os.urandom(8)).hex()
+
+
+@dataclass(init=False)
+class Run:
+    """A snapshot of one reply. Messages in `input` and `output` fill the fields that are not given."""
+
+    id: str
+    input: Any = None
+    output: Any = None
+    expected: Any = None
+    """The golden answer. For text scorers a list means any of these."""
+    context: list[str] = field(default_factory=list)
+    """What the answer should rest on. Tool results, when none was given."""
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    expected_tools: list[ToolCall] | None = None
+    """None when there is no expectation; empty when no tool should be called."""
+    history: list[Message] = field(default_factory=list)
+    """The turns before the latest user message."""
+    instructions: str | None = None
+    thread_id: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    """Why the run failed or was left incomplete. Such a run is not graded."""
+    usage: Usage | None = None
+    """The agent's own tokens, apart from any judge's."""
+    target: str | None = None
+    source: Source = "live"
+    parent_id: str | None = None
+    """The run of the workflow or agent that this one was a step of."""
+    created_at: float = field(default=0.0, compare=False)
+    duration: float | None = None
+    trace_id: str | None = None
+    span_id: str | None = None
+    unreadable: str | None = None
+    """Why a field was left out, such as its size. Every score of such a run is an error."""
+
+    def __init__(self, **fields: Unpack[RunFields]) -> None:
+        self.context, self.tool_calls, self.history, self.metadata = [], [], [], {}
+        for name, value in fields.items():
+            if name not in _READERS:
+                raise UsageError(f"A run has no field {name!r}. {did_you_mean(name, _READERS)}")
+            if value is not None:
+                try:
+                    setattr(self, name, _READERS[name](snapshot(value)))
+                except LimitError as error:
+                    self.unreadable = f"The run's {name} is past a limit: {error}. Score a smaller part of it."
+        if "id" not in self.__dict__:
+            self.id = new_id()
+        self.created_at = self.created_at or time.time()
+        self.input_text: str = self._read_input()
+        """The latest user message."""
+        self._read_output()
+        if self.tool_calls and not self.context:
+            self.context = _chunks([call.result for call in self.tool_calls])
+
+    @property
+    def output_text(self) -> str:
+        """The final answer."""
+        return self._answer or ""
+
+    @property
+    def answered(self) -> bool:
+        """False when there is no answer at all, as in a turn that only calls tools. A blank one counts."""
+        return self._answer is not None
+
+    @property
+    def expected_texts(self) -> list[str]:
+        """The golden answers as texts, any of which is right."""
+        answers = self.expected if isinstance(self.expected, list) else [self.expected]
+        return [text for text in map(as_text, answers) if text.strip()]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that are set, as plain values. `Run(**run.to_dict())` is the same run."""
+        fields = {name: value for name, value in self.__dict__.items() if name in _READERS}
+        for name in ("context", "tool_calls", "history", "metadata"):
+            if not fields[name]:
+                del fields[name]
+        for name in fields.keys() & {"tool_calls", "expected_tools", "history"}:
+            fields[name] = [asdict(member) for member in fields[name]]
+        if self.usage:
+            fields["usage"] = asdict(self.usage)
+        return fields
+
+    def replace(self, **fields: Unpack[RunFields]) -> "Run":
+        return Run(**(self.to_dict() | fields))
+
+    def _read_input(self) -> str:
+        self._answer: str | None = None
+        if type(self.input) is str:
+            return self.input
+        if asked := read_transcript(self.input):
+            self._fill_from(asked)
+            return asked.question or ""
+        return read_text(self.input)
+
+    def _read_output(self) -> None:
+        if type(self.output) is str:
+            self._answer = self.output
+        elif replied := read_transcript(self.output):
+            self._fill_from(replied)
+            self.input_text = replied.question or self.input_text
+        elif self.output is not None:
+            self._answer = read_text(self.output)
+
+    def _fill_from(self, transcript: Transcript) -> None:
+        self._answer = transcript.answer
+        self.history = self.history or transcript.history
+        self.tool_calls = self.tool_calls or transcript.tool_calls
+        if transcript.instructions and not self.instructions:
+            self.instructions = "\n\n".join(transcript.instructions)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _chunks(value: Any) -> list[str]:
+    documents = (chunk.get("page_content", chunk) if isinstance(chunk, dict) else chunk for chunk in _listed(value))
+    return [text for text in map(as_text, documents) if text.strip()]
+
+
+def _tool_calls(value: Any) -> list[ToolCall]:
+    return [ToolCall.read(call) for call in _listed(value)]
+
+
+def _history(value: Any) -> list[Message]:
+    if not value:
+        return []
+    transcript = read_transcript(value)
+    if transcript is None:
+        raise UsageError(
+            f"A run's history is a list of messages like {{'role': 'user', 'content': 'Hi'}}, not {value!r:.80}."
+        )
+    return transcript.turns
+
+
+def _metadata(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UsageError(f"A run's metadata is a dict, not {value!r:.80}.")
+    return value
+
+
+def _usage(value: Any) -> Usage:
+    names = {"calls", "input_tokens", "output_tokens", "cost"}
+    if not isinstance(value, dict) or value.keys() - names:
+        raise UsageError(f"A run's usage has the fields {', '.join(sorted(names))}, not {value!r:.80}.")
+    return Usage(**{"cost": None, **value})
+
+
+def _seconds(value: Any) -> float:
+    if not isinstance(value, int | float):
+        raise UsageError(f"A run's created_at and duration are numbers of seconds, not {value!r:.80}.")
+    return value
+
+
+def _as_given(value: Any) -> Any:
+    return value
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(RunFields.__annotations__, as_text),
+    **dict.fromkeys(("input", "output", "expected"), _as_given),
+    **dict.fromkeys(("created_at", "duration"), _seconds),
+    **dict.fromkeys(("tool_calls", "expected_tools"), _tool_calls),
+    "context": _chunks,
+    "history": _history,
+    "instructions": lambda value: "\n".join(map(as_text, _listed(value))),
+    "metadata": _metadata,
+    "usage": _usage,
+}

@@ -1,0 +1,1 @@
+"""Who gives the verdicts: an LLM or the local encoder models."""

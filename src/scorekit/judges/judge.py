@@ -1,0 +1,45 @@
+"""What every judge does: take a question about some items, and give each a label."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from scorekit.core.items import Item
+from scorekit.core.score import Evidence
+from scorekit.judges.tab import Tab
+
+Material = Mapping[str, str | Sequence[str] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    instructions: str
+    labels: Mapping[str, str]
+    """Each label, and when to give it."""
+    items: Sequence[Item]
+    material: Material = field(default_factory=dict)
+    """Named texts to judge the items against: "history", "question", "context", "golden_answer" and so on."""
+    noun: str = "sentence"
+    """What an item is."""
+    task: str | None = None
+    """The kind of question, for a judge that cannot read instructions."""
+
+
+class Judge(ABC):
+    name: str
+    identity: str
+    """Changes with whatever changes the verdicts. It is part of scorers' versions, and holds no secret."""
+
+    @abstractmethod
+    def check(self, scorer: str, task: str | None) -> None:
+        """Raise UsageError, with the fix, if this judge cannot serve the scorer.
+
+        The task is None for a scorer whose own prompt or instructions must be read.
+        """
+
+    @abstractmethod
+    async def label(self, question: Question, tab: Tab) -> list[Evidence]:
+        """One verdict per item, in the items' order."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"

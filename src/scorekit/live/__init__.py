@@ -1,0 +1,1 @@
+"""Scoring an app's replies in the background."""

@@ -1,0 +1,1 @@
+"""The four steps of a scorer, and the verdict mechanism on top of them."""
