@@ -1,0 +1,1 @@
+"""Offline evaluation: datasets of cases, scored and compared."""

@@ -1,0 +1,104 @@
+"""Whether, and when, a stream of scores got worse."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import rel_entr
+
+from scorekit.stats.samples import NOISE, Floats, shares
+
+_SHORTEST_WINDOW = 4
+_SHORTEST_BASELINE = 8
+_BASE_THRESHOLD = 2.5  # Set by benchmarks/statistics_simulation.py.
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    """Positions are indexes into the values. Without an alarm, only `count` is set."""
+
+    alarm: bool
+    count: int
+    alarm_at: int | None = None
+    """The value that raised the alarm."""
+    changed_at: int | None = None
+    """The best estimate of the first worse value."""
+    before: float | None = None
+    """The mean before the change."""
+    after: float | None = None
+    """The mean from the change to the alarm."""
+    since: float | None = None
+    """The mean from the change to the latest value, which shows whether the change lasted."""
+
+
+def drift(values: Iterable[float], higher_is_better: bool = True, scale: float = 1) -> Drift:
+    """Looks for a change for the worse in values given oldest first.
+
+    It is safe to call after every score: an alarm depends only on the values up to it, so it stays.
+    """
+    sample = shares(values, scale)
+    # Measuring from the first value keeps the running sums of a steady stream exact.
+    stream = _Stream((sample - sample[:1]) * (1 if higher_is_better else -1))
+    seen = min((int(end) for size in _windows(len(sample)) for end in stream.alarms(size)[:1]), default=0)
+    if not seen:
+        return Drift(False, len(sample))
+    change = stream.likeliest_change(seen)
+    before, after, since = (
+        float(part.mean()) * scale for part in (sample[:change], sample[change:seen], sample[change:])
+    )
+    return Drift(True, len(sample), seen - 1, change, before, after, since)
+
+
+def _windows(count: int) -> Iterator[int]:
+    size = _SHORTEST_WINDOW
+    while size < count:
+        yield size
+        size += size // 2
+
+
+class _Stream:
+    """Running sums of values for which lower is worse. Entry n covers the first n values."""
+
+    def __init__(self, values: Floats) -> None:
+        values = np.concatenate(([0.0], values))
+        self.totals = np.cumsum(values)
+        self.squares = np.cumsum(values**2)
+        self.worst = np.minimum.accumulate(values)
+
+    def alarms(self, window: int) -> NDArray[np.int64]:
+        """The lengths at which the latest `window` values were clearly worse than all before them."""
+        first = window + max(_SHORTEST_BASELINE, window // 4)
+        ends = np.arange(first, len(self.totals), max(1, window // 8))
+        before, after = self._means(ends - window, ends)
+        ends = ends[before - after > NOISE]
+        # Short windows and long streams get more chances at a false alarm, so they must show more.
+        threshold = _BASE_THRESHOLD + 1.25 * np.log(ends / window) + np.log(np.log(ends))
+        return ends[self._evidence(ends - window, ends) > threshold]
+
+    def likeliest_change(self, end: int) -> int:
+        splits = np.arange(1, end)
+        before, after = self._means(splits, end)
+        splits = splits[before - after > NOISE]
+        return int(splits[self._evidence(splits, end).argmax()])
+
+    def _means(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> tuple[Floats, Floats]:
+        return self.totals[splits] / splits, (self.totals[ends] - self.totals[splits]) / (ends - splits)
+
+    def _evidence(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> Floats:
+        """The log likelihood ratio of a change at each split.
+
+        Values are taken as passes and fails with the stream's mean, variance and worst value. Of all
+        such streams that one has the most bad luck (Bennett), so rare low scores raise no false alarm.
+        """
+        mean, worst = self.totals[ends] / ends, self.worst[ends]
+        variance = np.maximum(self.squares[ends] / ends - mean**2, NOISE**2)
+        span = mean - worst + variance / (mean - worst)
+        usual, before, after = (
+            np.clip((part - worst) / span, NOISE, 1 - NOISE) for part in (mean, *self._means(splits, ends))
+        )
+        return splits * _divergence(before, usual) + (ends - splits) * _divergence(after, usual)
+
+
+def _divergence(rate: Floats, usual: Floats) -> Floats:
+    return rel_entr(rate, usual) + rel_entr(1 - rate, 1 - usual)
