@@ -11,7 +11,7 @@ from scorekit.stats.samples import NOISE, Floats, shares
 
 _SHORTEST_WINDOW = 4
 _SHORTEST_BASELINE = 8
-_BASE_THRESHOLD = 2.5  # Set by benchmarks/statistics_simulation.py.
+_BASE_THRESHOLD = 4.3  # Set by benchmarks/statistics_simulation.py.
 
 
 @dataclass(frozen=True, slots=True)
