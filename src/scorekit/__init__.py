@@ -1,0 +1,72 @@
+"""Scorers for LLM agents: live scoring, golden answers and honest comparisons."""
+
+from typing import TYPE_CHECKING
+
+from scorekit.core.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from scorekit.core.errors import ScorekitError, Skip, UsageError
+    from scorekit.core.items import Item
+    from scorekit.core.messages import ToolCall
+    from scorekit.core.recording import annotate
+    from scorekit.core.run import Run
+    from scorekit.core.score import Evidence, Score
+    from scorekit.core.usage import Usage
+    from scorekit.experiments.compare import compare
+    from scorekit.integrations.metrics import from_metric
+    from scorekit.judges.llm import LLMJudge
+    from scorekit.judges.local import LocalJudge
+    from scorekit.kit import Scorekit
+    from scorekit.pipeline.create import create_scorer, scorer
+    from scorekit.pipeline.prompt import Prompt
+    from scorekit.pipeline.scorer import Scorer
+    from scorekit.pipeline.step import Grade, Step
+    from scorekit.pipeline.verdicts import verdict_scorer
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "core.errors": ["ScorekitError", "Skip", "UsageError"],
+            "core.items": ["Item"],
+            "core.messages": ["ToolCall"],
+            "core.recording": ["annotate"],
+            "core.run": ["Run"],
+            "core.score": ["Evidence", "Score"],
+            "core.usage": ["Usage"],
+            "experiments.compare": ["compare"],
+            "integrations.metrics": ["from_metric"],
+            "judges.llm": ["LLMJudge"],
+            "judges.local": ["LocalJudge"],
+            "kit": ["Scorekit"],
+            "pipeline.create": ["create_scorer", "scorer"],
+            "pipeline.prompt": ["Prompt"],
+            "pipeline.scorer": ["Scorer"],
+            "pipeline.step": ["Grade", "Step"],
+            "pipeline.verdicts": ["verdict_scorer"],
+        },
+    )
+
+__all__ = [
+    "Evidence",
+    "Grade",
+    "Item",
+    "LLMJudge",
+    "LocalJudge",
+    "Prompt",
+    "Run",
+    "Score",
+    "Scorekit",
+    "ScorekitError",
+    "Scorer",
+    "Skip",
+    "Step",
+    "ToolCall",
+    "Usage",
+    "UsageError",
+    "annotate",
+    "compare",
+    "create_scorer",
+    "from_metric",
+    "scorer",
+    "verdict_scorer",
+]

@@ -69,6 +69,4 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> UsageError:
-    return UsageError(
-        f"{feature} needs the {extra!r} extra. In Scorekit's checkout, run: pip install '.[{extra}]'"
-    )
+    return UsageError(f"{feature} needs the {extra!r} extra. In Scorekit's checkout, run: pip install '.[{extra}]'")

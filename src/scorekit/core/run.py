@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack
 
 from scorekit.core.errors import LimitError, UsageError, did_you_mean
@@ -111,6 +112,11 @@ class Run:
         """The golden answers as texts, any of which is right."""
         answers = self.expected if isinstance(self.expected, list) else [self.expected]
         return [text for text in map(as_text, answers) if text.strip()]
+
+    @cached_property
+    def scratch(self) -> dict[str, Any]:
+        """Work that the scorers of this one object share. It is never stored."""
+        return {}
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are set, as plain values. `Run(**run.to_dict())` is the same run."""

@@ -23,6 +23,8 @@ class Question:
     """What an item is."""
     task: str | None = None
     """The kind of question, for a judge that cannot read instructions."""
+    language: str | None = None
+    """Of the explanations. By default they follow the judged text."""
 
 
 class Judge(ABC):

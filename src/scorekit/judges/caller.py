@@ -1,0 +1,108 @@
+"""Getting one reply from a model: limits, the timeout, retries and the bill."""
+
+import asyncio
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
+
+from aiolimiter import AsyncLimiter
+from tenacity import AsyncRetrying, RetryCallState, wait_exponential_jitter
+
+from scorekit.core.errors import JudgeError, JudgeUnavailable
+from scorekit.core.usage import FREE, Usage
+from scorekit.judges.prices import Prices
+from scorekit.judges.tab import Tab
+from scorekit.judges.transport import Reply, Request, SchemaRejected, Transport
+
+LONGEST_WAIT = 120.0
+_BACKOFF = wait_exponential_jitter(0.5, max=8, jitter=0.25)
+
+
+class JudgeTimeout(JudgeError):
+    pass
+
+
+class Caller:
+    """Lives on the shared loop. All scorers of one judge go through one caller."""
+
+    def __init__(
+        self,
+        transport: Transport,
+        prices: Prices,
+        *,
+        concurrency: int,
+        requests_per_minute: float | None,
+        timeout: float,
+        retries: int,
+    ) -> None:
+        self._transport = transport
+        self._name = f"{transport.provider}:{transport.model}"
+        self._prices = prices
+        self._timeout = timeout
+        self._retries = retries
+        self._slots = asyncio.Semaphore(concurrency)
+        # Evenly spaced, since providers enforce a minute's limit over shorter spans too.
+        self._rate: AbstractAsyncContextManager[None] = (
+            AsyncLimiter(1, 60 / requests_per_minute) if requests_per_minute else nullcontext()
+        )
+        self._paused_until = 0.0
+        self._takes_schemas = True
+
+    async def call(self, request: Request, tab: Tab) -> Reply:
+        retrying = AsyncRetrying(retry=self._is_worth_retrying, wait=_delay, reraise=True)
+        reply: Reply = await retrying(self._attempt, request, tab)
+        return reply
+
+    def _is_worth_retrying(self, state: RetryCallState) -> bool:
+        error = state.outcome and state.outcome.exception()
+        if isinstance(error, JudgeTimeout):
+            # The provider may bill a call that we gave up on.
+            return state.attempt_number <= min(1, self._retries)
+        is_brief = isinstance(error, JudgeUnavailable) and (error.retry_after or 0) <= LONGEST_WAIT
+        return is_brief and state.attempt_number <= self._retries
+
+    async def _attempt(self, request: Request, tab: Tab) -> Reply:
+        async with self._slots:
+            if request.schema and self._takes_schemas:
+                try:
+                    return await self._send(request, tab)
+                except SchemaRejected:
+                    self._takes_schemas = False
+            return await self._send(replace(request, schema=None), tab)
+
+    async def _send(self, request: Request, tab: Tab) -> Reply:
+        while (pause := self._paused_until - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        estimate = spent = FREE
+        if tab.budget:
+            estimate = self._estimate(request)
+            tab.budget.reserve(self._name, estimate)
+        try:
+            async with self._rate, asyncio.timeout(self._timeout):
+                reply = await self._transport.send(request)
+            cost = self._prices.cost(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
+            spent = Usage(1, reply.input_tokens, reply.output_tokens, cost)
+            tab.usage += spent
+            return reply
+        except TimeoutError:
+            raise JudgeTimeout(
+                f"The judge timed out after {self._timeout:g} s. Allow more with LLMJudge(timeout=...)."
+            ) from None
+        except JudgeUnavailable as error:
+            if error.retry_after and error.retry_after <= LONGEST_WAIT:
+                self._paused_until = max(self._paused_until, time.monotonic() + error.retry_after)
+            raise
+        finally:
+            if tab.budget:
+                tab.budget.settle(self._name, estimate, spent)
+
+    def _estimate(self, request: Request) -> Usage:
+        input_tokens = len(f"{request.text}{request.schema or ''}".encode(errors="replace")) // 4 + 1
+        output_tokens = 40 * len(request.schema.get("properties", ())) + 20 if request.schema else 200
+        return Usage(1, input_tokens, output_tokens, self._prices.cost(input_tokens, output_tokens))
+
+
+def _delay(state: RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    asked = error.retry_after if isinstance(error, JudgeUnavailable) else None
+    return _BACKOFF(state) if asked is None else asked

@@ -1,0 +1,128 @@
+"""OpenAI's Chat Completions protocol, which Azure, Ollama, vLLM, llama.cpp and OpenRouter speak too."""
+
+import json
+import os
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlsplit
+
+from scorekit.core.background import PerProcess
+from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable, UsageError, describe
+from scorekit.core.values import shorten
+from scorekit.judges.schema import is_strict
+from scorekit.judges.transport import Reply, Request, http_failure
+
+if TYPE_CHECKING:
+    import aiohttp
+
+OPENAI_URL = "https://api.openai.com/v1"
+_STOPS = {
+    **dict.fromkeys((None, "stop", "eos", "end_turn"), "done"),
+    "length": "truncated",
+    "content_filter": "refused",
+}
+
+
+class OpenAITransport:
+    provider = "openai"
+
+    def __init__(self, model: str, base_url: str | None, api_key: str | None, settings: Mapping[str, Any]) -> None:
+        usual_url = (os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
+        base_url = (base_url or usual_url).rstrip("/")
+        # The environment's key belongs to the environment's server, and is sent to no other.
+        if api_key is None and base_url == usual_url:
+            api_key = os.environ.get("OPENAI_API_KEY")
+        url = urlsplit(base_url)
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise UsageError("A judge's base URL looks like 'http://127.0.0.1:11434/v1', with its http:// or https://.")
+        key = (api_key or "").strip()
+        self.model = model
+        self.address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+        in_query = [value for name, value in parse_qsl(url.query) if "key" in name.lower()]
+        self.secrets = [secret for secret in (key, url.password, *in_query) if secret]
+        self._url = url._replace(path=url.path.rstrip("/") + "/chat/completions").geturl()
+        self._headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+        self._settings = settings
+
+    async def send(self, request: Request) -> Reply:
+        import aiohttp
+
+        if self.address == OPENAI_URL and not self.secrets:
+            raise JudgeDenied("The judge has no API key. Set OPENAI_API_KEY, or pass LLMJudge(api_key=...).")
+        post = _session().get().post
+        try:
+            async with post(
+                self._url,
+                data=self._body(request),
+                headers=self._headers,
+                proxy=self._proxy,
+                allow_redirects=False,
+            ) as response:
+                body = (await response.read()).decode(errors="replace")
+        except (aiohttp.ClientError, OSError) as error:
+            raise JudgeUnavailable(f"The judge at {self.address} cannot be reached ({describe(error)}).") from None
+        if response.status != 200:
+            raise http_failure(response.status, body, response.headers)
+        return _read(body)
+
+    @cached_property
+    def _proxy(self) -> str | None:
+        # aiohttp's own `trust_env` looks this up again, on a thread, for every request.
+        from urllib.request import getproxies, proxy_bypass
+
+        url = urlsplit(self.address)
+        return None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+
+    def _body(self, request: Request) -> bytes:
+        messages = [{"role": message.role, "content": message.content} for message in request.messages]
+        body = {"model": self.model, "messages": messages, **self._settings}
+        if request.schema:
+            schema = {"name": "reply", "strict": is_strict(request.schema), "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+@cache
+def _session() -> PerProcess["aiohttp.ClientSession"]:
+    import atexit
+
+    import aiohttp
+
+    from scorekit.core.background import shared_loop
+
+    def connect() -> aiohttp.ClientSession:
+        # Judges set their own limits and timeouts, and one judge's cookies are no other's business.
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=20),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+
+    def close() -> None:
+        if session := sessions.peek():
+            shared_loop().wait(session.close())
+
+    sessions = PerProcess(connect)
+    atexit.register(close)
+    return sessions
+
+
+def _read(body: str) -> Reply:
+    try:
+        completion = json.loads(body)
+        if error := completion.get("error"):
+            code = error.get("code")
+            raise http_failure(code if isinstance(code, int) else 400, body, {})
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
+        message, finish = choice["message"], choice.get("finish_reason")
+        content = message.get("refusal") or message.get("content") or ""
+        return Reply(
+            content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
+            "refused" if message.get("refusal") else _STOPS.get(finish, str(finish)),
+            int(usage.get("prompt_tokens") or 0),
+            int(usage.get("completion_tokens") or 0),
+            int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise JudgeError(f"The reply is not a chat completion: {shorten(body, 200)!r}. Check the base URL.") from None

@@ -1,0 +1,151 @@
+"""One scorer at work on one run. Whatever happens, the outcome is a Score, and a failure is never a number."""
+
+from collections.abc import Awaitable
+from functools import cached_property
+from numbers import Number
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scorekit.core.background import shared_loop
+from scorekit.core.errors import LimitError, Skip, UsageError, describe
+from scorekit.core.run import Run
+from scorekit.core.score import Evidence, Score, Status, StepRecord
+from scorekit.core.usage import FREE
+from scorekit.core.values import as_text, snapshot
+from scorekit.judges.tab import Tab
+from scorekit.pipeline.needs import NEEDS
+from scorekit.pipeline.session import Session
+from scorekit.pipeline.step import Grade, Step
+
+if TYPE_CHECKING:
+    from scorekit.pipeline.scorer import Scorer
+
+T = TypeVar("T")
+
+
+class Scoring:
+    def __init__(self, scorer: "Scorer[Any, Any]", run: Run, session: Session) -> None:
+        self.scorer = scorer
+        self.session = session
+        self.lane = scorer.lane
+        self.timeout = scorer.timeout or session.timeout
+        self.on_own_thread = False
+        self._step: Step[Any, Any] = Step(run, None, None, 0.0)
+        self._records: list[StepRecord] = []
+        self._grade: Grade | None = None
+
+    @cached_property
+    def tab(self) -> Tab:
+        return Tab(self.session.cache, self.session.budget, self.session.repeat, self.session.under_way)
+
+    async def run(self) -> Score:
+        try:
+            if not self._settled_without_steps():
+                for name, action in self.scorer.actions:
+                    record = StepRecord(name)
+                    self._records.append(record)
+                    started = perf_counter()
+                    try:
+                        self._take(record, await action.perform(self._step, self))
+                    finally:
+                        record.duration = perf_counter() - started
+                        if action.needs_judge:
+                            record.prompt, self.tab.prompts = "\n\n".join(self.tab.prompts) or None, []
+        except (Exception, SystemExit) as error:
+            return self.ended_by(error)
+        return self._score("scored")
+
+    def run_here(self) -> Score:
+        """Run a scorer of plain functions on the calling thread, with no event loop."""
+        self.on_own_thread = True
+        try:
+            self.run().send(None)
+        except StopIteration as finished:
+            score: Score = finished.value
+        return score
+
+    async def wait_for(self, work: Awaitable[T]) -> T:
+        waiting = self.lane.wait_for(work, self.timeout, self.session.loop)
+        return shared_loop().wait(waiting) if self.on_own_thread else await waiting
+
+    def ended_by(self, error: BaseException) -> Score:
+        record = self._records[-1] if self._records else None
+        if isinstance(error, Skip):
+            self._grade = Grade(0, str(error) or "The scorer skipped this run.")
+            return self._score("skipped")
+        message = f"The {record.name} step failed: {describe(error)}" if record else describe(error)
+        if record:
+            record.error = describe(error)
+        # Only the reason step runs once there is a grade, and its failure leaves the score standing.
+        score = self._score("scored" if self._grade else "error")
+        if self._grade:
+            score.reason = f"{score.reason or ''} ({message})".lstrip()
+        else:
+            score.error, score.cause = message, error
+        return score
+
+    def _settled_without_steps(self) -> bool:
+        scorer, run = self.scorer, self._step.run
+        if run.unreadable:
+            raise LimitError(run.unreadable)
+        if run.error:
+            raise Skip(f"The run is incomplete, so it is not graded: {run.error}")
+        for need in scorer.needs:
+            is_met, reason = NEEDS[need]
+            if not is_met(run):
+                raise Skip(reason)
+        if scorer.if_blank is None or run.output_text.strip():
+            return False
+        if scorer.if_blank == "skip":
+            raise Skip("The answer is blank.")
+        self._grade = Grade(scorer.if_blank * scorer.scale, "The answer is blank.")
+        return True
+
+    def _take(self, record: StepRecord, result: Any) -> None:
+        if record.name == "preprocess":
+            self._step.preprocessed = result
+        elif record.name == "analyze":
+            self._step.analyzed = result
+        elif record.name == "generate_score":
+            grade = result if isinstance(result, Grade) else Grade(result)
+            result = self._step.score = _checked(grade.value, self.scorer.scale)
+            self._grade = Grade(result, _reason(grade.reason), _evidence(grade.evidence))
+        elif self._grade:
+            result = _reason(result)
+            self._grade = Grade(self._grade.value, result, self._grade.evidence)
+        record.result = result
+
+    def _score(self, status: Status) -> Score:
+        scorer, grade = self.scorer, self._grade
+        return Score(
+            scorer.name,
+            status,
+            self._step.run,
+            value=grade.value if grade and status == "scored" else None,
+            reason=grade.reason if grade else None,
+            evidence=list(grade.evidence) if grade and grade.evidence else _evidence(self._step.analyzed),
+            steps=self._records.copy(),
+            usage=self.tab.usage if "tab" in self.__dict__ else FREE,
+            version=scorer.version,
+            scale=scorer.scale,
+            higher_is_better=scorer.higher_is_better,
+        )
+
+
+def _checked(value: Any, scale: float) -> float:
+    if type(value).__module__ == "numpy" and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool):
+        return float(value * scale)
+    is_number = isinstance(value, float | int | Number) and not isinstance(value, complex)
+    if not is_number or not 0 <= float(value) <= scale:
+        raise UsageError(f"it returned {value!r:.80}; a score is True, False or a number from 0 to {scale:g}")
+    return float(value)
+
+
+def _reason(value: Any) -> str | None:
+    return None if value is None else as_text(snapshot(value))
+
+
+def _evidence(value: Any) -> list[Evidence]:
+    return [item for item in value if isinstance(item, Evidence)] if isinstance(value, list | tuple) else []

@@ -1,0 +1,137 @@
+"""One judge call, one verdict per item: code splits the text, the judge labels it, code gives the number."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+from scorekit.core.background import run_on, shared_loop
+from scorekit.core.errors import LimitError, Skip, UsageError
+from scorekit.core.items import Item, sentences
+from scorekit.core.run import Run
+from scorekit.core.score import Evidence
+from scorekit.core.values import shorten
+from scorekit.judges.judge import Judge, Material, Question
+from scorekit.pipeline.action import Action, Function
+from scorekit.pipeline.create import Traits, create_scorer
+from scorekit.pipeline.scorer import Scorer
+from scorekit.pipeline.scoring import Scoring
+from scorekit.pipeline.step import Step
+from scorekit.pipeline.version import fingerprint
+
+MAX_ITEMS = 2000
+_FAULTS_IN_A_REASON = 5
+
+
+class Verdicts(list[Evidence]):
+    """The verdicts on a run's items, in their order."""
+
+    def __init__(self, evidence: Sequence[Evidence], run: Run) -> None:
+        super().__init__(evidence)
+        self.run = run
+
+    def tally(self, *labels: str) -> int:
+        return sum(item.verdict in labels for item in self)
+
+    def share(self, *labels: str) -> float:
+        return self.tally(*labels) / len(self)
+
+
+VerdictScorer = Scorer[list[Item], Verdicts]
+
+
+def answer_sentences(run: Run) -> list[Item]:
+    return sentences(run.output_text)
+
+
+def conversation(run: Run) -> Material:
+    """What the answer replies to."""
+    return {"history": [f"{turn.role}: {turn.content}" for turn in run.history], "question": run.input_text}
+
+
+def verdict_scorer(
+    name: str,
+    *,
+    instructions: str,
+    labels: Mapping[str, str],
+    formula: Callable[[Verdicts], float],
+    faults: Collection[str] = (),
+    items: Callable[[Run], Sequence[Item | str]] = answer_sentences,
+    material: Callable[[Run], Material] = conversation,
+    noun: str = "sentence",
+    task: str | None = None,
+    language: str | None = None,
+    judge: object = None,
+    **traits: Unpack[Traits],
+) -> VerdictScorer:
+    """A scorer that has the judge label each item of a run, in one call.
+
+    Args:
+        instructions: What the judge should decide about each item.
+        labels: Each label, and when to give it.
+        formula: The score from 0 to 1, before scaling. It may raise Skip.
+        faults: The labels that cost points. The reason quotes those items.
+        items: What to label. By default, the sentences of the answer.
+        material: Named texts that the judge also sees. By default, the question and the history.
+        noun: What the judge is told that an item is.
+        task: The kind of question, if it is one that the local judge knows.
+        language: Of the explanations. By default they follow the judged text.
+    """
+    if not isinstance(labels, Mapping) or len(labels) < 2 or not set(faults) <= labels.keys():
+        raise UsageError(f"{name!r} needs labels= as two or more 'label': 'meaning' pairs, and faults= among them.")
+    scale = traits.get("scale", 1)
+
+    def split(step: Step[Any, Any]) -> list[Item]:
+        found = [Item(item) if isinstance(item, str) else item for item in items(step.run)]
+        if not found:
+            raise Skip(f"There is no {noun} to judge.")
+        if len(found) > MAX_ITEMS:
+            raise LimitError(f"{len(found):,} items are past the limit of {MAX_ITEMS:,}. Score the text in parts.")
+        return found
+
+    question = Question(instructions, dict(labels), (), noun=noun, task=task, language=language)
+    return (
+        create_scorer(name, judge=judge, **traits)
+        .with_step("preprocess", Function(split, quick=_is_ours(items)))
+        .with_step(
+            "analyze",
+            _Labelling(question, Function(lambda step: material(step.run), quick=_is_ours(material))),
+        )
+        .with_step("generate_score", Function(lambda step: formula(step.analyzed) * scale, quick=_is_ours(formula)))
+        .with_step("generate_reason", Function(lambda step: explain(step.analyzed, faults), quick=True))
+    )
+
+
+def explain(verdicts: Sequence[Evidence], faults: Collection[str]) -> str:
+    """The counts, then the items that cost points. The only prose is the judge's, so it is in one language."""
+    counts = Counter(item.verdict for item in verdicts)
+    costly = [(number, item) for number, item in enumerate(verdicts, 1) if item.verdict in faults]
+    lines = [", ".join(f"{count} {label}" for label, count in counts.items()) + "."]
+    for number, item in costly[:_FAULTS_IN_A_REASON]:
+        lines.append(f"#{number} {item.verdict}: “{shorten(item.text, 120)}” {item.explanation}".rstrip())
+    if len(costly) > _FAULTS_IN_A_REASON:
+        lines.append(f"(+{len(costly) - _FAULTS_IN_A_REASON})")
+    return " ".join(lines)
+
+
+@dataclass
+class _Labelling(Action):
+    question: Question
+    material: Function
+    needs_judge = True
+
+    def __post_init__(self) -> None:
+        self.version = fingerprint(self.question, self.material.version)
+
+    def check(self, judge: Judge, scorer: str) -> None:
+        judge.check(scorer, self.question.task)
+
+    async def perform(self, step: Step[Any, Any], scoring: Scoring) -> Verdicts:
+        material = await self.material.perform(step, scoring)
+        question = replace(self.question, items=step.preprocessed, material=material)
+        assert scoring.scorer.judge
+        return Verdicts(await run_on(shared_loop().loop, scoring.scorer.judge.label(question, scoring.tab)), step.run)
+
+
+def _is_ours(function: object) -> bool:
+    return getattr(function, "__module__", "").startswith("scorekit.")

@@ -1,0 +1,37 @@
+from typing import Unpack
+
+from scorekit.core.errors import UsageError
+from scorekit.pipeline.verdicts import Verdicts, VerdictScorer
+from scorekit.scorers.options import JudgedOptions, judged
+
+INSTRUCTIONS = (
+    "Grade an assistant's last answer. Decide whether each sentence helps to answer the question, "
+    "read with any history. Ignore whether it is true."
+)
+LABELS = {
+    "relevant": "answers, explains or politely frames the answer",
+    "partial": "on the subject, but not what was asked",
+    "irrelevant": "off the subject, evades, or only repeats the question",
+}
+
+
+def answer_relevancy(*, uncertainty_weight: float = 0.3, **options: Unpack[JudgedOptions]) -> VerdictScorer:
+    """How much of the answer addresses the question. A partly relevant sentence earns `uncertainty_weight`."""
+    if not 0 <= uncertainty_weight <= 1:
+        raise UsageError(f"uncertainty_weight must be from 0 to 1, not {uncertainty_weight!r}.")
+
+    def formula(verdicts: Verdicts) -> float:
+        return (verdicts.tally("relevant") + uncertainty_weight * verdicts.tally("partial")) / len(verdicts)
+
+    return judged(
+        "answer_relevancy",
+        options,
+        description="How much of the answer addresses the question",
+        needs=("answer", "input"),
+        if_blank=0,
+        instructions=INSTRUCTIONS,
+        labels=LABELS,
+        faults=("partial", "irrelevant"),
+        formula=formula,
+        task="relevance",
+    )
