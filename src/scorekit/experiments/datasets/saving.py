@@ -1,0 +1,175 @@
+"""Adding a case to a golden file, and leaving the rest of it as it was."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from scorekit.core.values import snapshot
+from scorekit.experiments.datasets.cells import write_cell
+from scorekit.experiments.datasets.columns import Columns
+from scorekit.experiments.datasets.documents import cases_in
+from scorekit.experiments.datasets.layout import Fields
+from scorekit.experiments.datasets.records import Fault, located, past_limits
+from scorekit.experiments.datasets.sources import format_of, open_source
+from scorekit.experiments.datasets.tables import HEADER_SEARCH, Dialect
+from scorekit.experiments.datasets.text import encoding_of, open_text
+
+
+def append_case(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None:
+    """Saves a case at the end of a CSV, TSV, JSON, JSON Lines or YAML file, which may be new.
+
+    The file is replaced in one step, and only by one that reads as having one case more.
+    """
+    from filelock import FileLock
+
+    file = Path(path).expanduser().resolve()
+    with located(os.fspath(path)), past_limits():
+        if format_of(file) == "workbook":
+            raise Fault("Cases cannot be saved to a workbook. Choose a CSV, JSON Lines, JSON or YAML file.")
+        case = {name: value for name, value in snapshot(fields).items() if value not in (None, [], {})}
+        if fields.get("expected_tools") == []:
+            case["expected_tools"] = []
+        if not case:
+            raise Fault("The case is empty. Give it at least an input.")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(file.with_name(f".{file.name}.lock")):
+                _append(file, case)
+        except OSError as error:
+            raise Fault(f"The file cannot be written: {error.strerror or error}.") from None
+
+
+def _append(file: Path, case: Fields) -> None:
+    # Beside a golden answer, a column named `answer` holds golden answers too.
+    columns = Columns(has_target="expected" in case)
+    text, encoding, count, header = "", "utf-8", 0, ()
+    if file.exists():
+        count, header = _survey(file, columns, case.get("id"))
+        with open_text(file, newline="") as old:
+            text, encoding = old.read(), encoding_of(file)
+    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    if format_of(file) == "csv":
+        text = _add_row(text, case, columns, "\t" if file.suffix.lower() == ".tsv" else ",", newline)
+    else:
+        names = {field: header[at] for field, at in columns.assign(header).items()}
+        case = {names.get(field, field): value for field, value in case.items()}
+        add = _add_yaml if format_of(file) == "yaml" else _add_json
+        if file.suffix.lower() == ".json" and not text.strip():
+            text = "[]\n"
+        text = add(text.replace(newline, "\n"), case, columns, file).replace("\n", newline)
+    with TemporaryDirectory(dir=file.parent, prefix=".") as folder:
+        draft = Path(folder, file.name)
+        _write(draft, text, encoding)
+        if _survey(draft, columns)[0] != count + 1:
+            raise Fault("A case cannot be added to a file laid out like this. Make it a plain list of cases.")
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+
+
+def _survey(file: Path, columns: Columns, new_id: Any = None) -> tuple[int, Sequence[Any]]:
+    """How many cases the file has, and the last one's columns."""
+    count, header = 0, ()
+    for position, header, values in open_source(file, columns).records:
+        count += 1
+        at = None if new_id is None else columns.assign(header).get("id")
+        if at is not None and str(values[at]).strip() == str(new_id).strip():
+            raise Fault(f"The id {new_id!r} is taken. Give the new case its own.", position)
+    return count, header
+
+
+def _write(draft: Path, text: str, encoding: str) -> None:
+    # A code page lacks most characters. With a byte order mark, Excel reads UTF-8 just as well.
+    is_faithful = encoding.startswith("utf") or text.encode(encoding, "replace").decode(encoding) == text
+    with draft.open("w", encoding=encoding if is_faithful else "utf-8-sig", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _add_row(text: str, case: Fields, columns: Columns, usual_delimiter: str, newline: str) -> str:
+    lines = io.StringIO(text, newline="").readlines() if text.strip() else []
+    dialect = Dialect.of(lines[:HEADER_SEARCH], columns)
+    header, *rows = [cells for _, cells in dialect.rows(lines)] or [[]]
+    delimiter = usual_delimiter if dialect.is_one_column or not lines else dialect.delimiter
+    widened, row = _fit(header, case, columns)
+    table = [row]
+    if widened != header:
+        lines = lines[: dialect.title_lines]
+        table = [widened, *(cells + [""] * (len(widened) - len(cells)) for cells in rows), row]
+    if lines and not lines[-1].endswith(("\n", "\r")):
+        lines.append(newline)
+    return "".join(lines) + "".join(_line(cells, delimiter) + newline for cells in table)
+
+
+def _fit(header: list[str], case: Fields, columns: Columns) -> tuple[list[str], list[str]]:
+    """The header with any columns that the case needs added, and the case's cells under it."""
+    header, places = list(header), columns.assign(header)
+    cells = dict.fromkeys(range(len(header)), "")
+    metadata = dict(case.get("metadata", {}))
+    for at, name in enumerate(header):
+        if at not in places.values() and name.strip() in metadata:
+            cells[at] = write_cell("", metadata.pop(name.strip()))
+    for field, value in (case | {"metadata": metadata}).items():
+        if value != {}:
+            if field not in places:
+                places[field] = len(header)
+                header.append(write_cell("", field))
+            cells[places[field]] = write_cell(field, value)
+    return header, list(cells.values())
+
+
+def _line(cells: list[str], delimiter: str) -> str:
+    # A spreadsheet may split at another delimiter than ours, so all but plain words are quoted.
+    is_plain = all(re.fullmatch(r"(\w[\w ]*)?", cell) for cell in cells)
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_ALL).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _add_json(text: str, case: Fields, columns: Columns, file: Path) -> str:
+    text, line = text.rstrip(), json.dumps(case, ensure_ascii=False)
+    if text.endswith("]"):
+        members = text[:-1].rstrip().removesuffix(",")
+        return f"{members}{'' if members.endswith('[') else ','}\n  {line}\n]\n"
+    if file.suffix.lower() == ".json" and (document := _one_document(text)) is not None:
+        cases = cases_in(document, columns)
+        document = cases if cases == [document] else document
+        cases.append(case)
+        return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return f"{text}\n{line}\n".lstrip()
+
+
+def _one_document(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+def _add_yaml(text: str, case: Fields, columns: Columns, _: Path) -> str:
+    import yaml
+
+    from scorekit.experiments.datasets.yaml_files import Loader
+
+    text = text if text.endswith("\n") or not text else text + "\n"
+    loader = Loader(text)
+    documents = loader.documents()
+    cases = loader.nodes.get(id(cases_in(documents[-1], columns))) if documents else None
+    if isinstance(cases, yaml.SequenceNode) and cases.flow_style:
+        end = cases.end_mark.index - 1
+        members = text[:end].rstrip().removesuffix(",")
+        return f"{members}{', ' if cases.value else ''}{json.dumps(case, ensure_ascii=False)}{text[end:]}"
+    item = yaml.dump([case], Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=-1)
+    if cases is None:
+        return text + ("---\n" if documents else "") + item
+    end = cases.end_mark.index - cases.end_mark.column
+    return text[:end] + textwrap.indent(item, " " * cases.start_mark.column) + text[end:]
