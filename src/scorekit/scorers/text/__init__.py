@@ -1,0 +1,1 @@
+"""Scorers that read the answer in code, with no judge."""
