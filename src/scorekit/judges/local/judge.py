@@ -1,0 +1,80 @@
+import asyncio
+import hashlib
+import json
+import os
+from dataclasses import asdict
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scorekit.core.background import PerProcess
+from scorekit.core.errors import UsageError
+from scorekit.core.score import Evidence
+from scorekit.judges.judge import Judge, Question
+from scorekit.judges.local.rules import WEIGHTS, logistic, read_weights
+from scorekit.judges.local.runtime.encoders import Encoders
+from scorekit.judges.local.runtime.models import MODELS
+from scorekit.judges.local.runtime.workers import Workers
+from scorekit.judges.tab import Tab
+
+if TYPE_CHECKING:
+    from scorekit.judges.local.tasks.task import Task
+
+_TASKS = ("support", "toxicity", "relevance", "correctness")
+_REVISION = 1
+"""Raise this when a change to the code changes verdicts."""
+
+
+class LocalJudge(Judge):
+    """Judges English text with small encoder models, on this machine's CPU.
+
+    Args:
+        models: A folder that holds the models. By default SCOREKIT_MODELS, else they come from the
+            Hugging Face hub on first use.
+        weights: Rules fitted to your own labels, in place of the shipped ones.
+    """
+
+    name = "local"
+
+    def __init__(self, models: str | Path | None = None, weights: str | Path = WEIGHTS) -> None:
+        folder = models or os.environ.get("SCOREKIT_MODELS")
+        fitted = read_weights(WEIGHTS) | read_weights(Path(weights))
+        self.encoders = Encoders(Path(folder).expanduser().absolute() if folder else None)
+        self.rules = {task: logistic(fitted[task]) for task in _TASKS}
+        self.identity = f"local:{hashlib.sha256(repr((_REVISION, MODELS, fitted)).encode()).hexdigest()[:16]}"
+        self._workers = PerProcess(Workers)
+
+    def check(self, scorer: str, task: str | None) -> None:
+        if task not in _TASKS:
+            lack = f"does not judge {task} well enough" if task else "cannot read prompts or instructions"
+            raise UsageError(
+                f"{scorer!r} needs an LLM judge, because the local judge {lack}. "
+                'Pass one, such as judge="openai:gpt-4o", or set SCOREKIT_JUDGE.'
+            )
+
+    async def label(self, question: Question, tab: Tab) -> list[Evidence]:
+        self.check(question.task or "The question", question.task)
+        texts = [item.text for item in question.items]
+        request = json.dumps([self.identity, question.task, texts, dict(question.material)])
+        verdicts = json.loads(await tab.once(request, partial(self._judge, question)))
+        return [
+            Evidence(item.text, item.start, item.end, **verdict)
+            for item, verdict in zip(question.items, verdicts, strict=True)
+        ]
+
+    async def _judge(self, question: Question) -> str:
+        run = self._workers.get().run
+        task = await run(partial(self._read, question))
+        examinations = [asyncio.ensure_future(run(partial(task.examine, n))) for n in range(len(question.items))]
+        try:
+            verdicts = await asyncio.gather(*examinations)
+        finally:
+            for examination in examinations:
+                examination.cancel()
+        return json.dumps([asdict(verdict) for verdict in await run(partial(task.conclude, verdicts))])
+
+    def _read(self, question: Question) -> "Task":
+        assert question.task
+        kind: type[Task] = getattr(import_module(f"{__package__}.tasks.{question.task}"), question.task.title())
+        return kind(question, self.encoders, self.rules[question.task])

@@ -1,0 +1,1 @@
+"""What can be told about English text from its words, without a model."""

@@ -1,0 +1,1 @@
+"""Gets the encoder models and runs them, without torch."""

@@ -1,0 +1,1 @@
+"""The kinds of question that the local judge answers."""
