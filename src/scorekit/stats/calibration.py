@@ -102,7 +102,7 @@ def _folds(truth: Floats, groups: Iterable[Hashable]) -> NDArray[np.int64]:
         raise UsageError("Cross-validation needs at least two groups. Add cases, or leave the groups out.")
     positive_share = np.bincount(group_of, truth) / np.bincount(group_of)
     order = np.lexsort((np.random.default_rng(0).random(len(numbers)), positive_share))
-    return np.argsort(order)[group_of] % _FOLDS
+    return (np.argsort(order) % _FOLDS).take(group_of)
 
 
 def _labels(labels: Iterable[float]) -> Floats:

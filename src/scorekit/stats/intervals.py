@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from scipy.special import betaincinv
 
 from scorekit.core.errors import UsageError
-from scorekit.stats.samples import ALPHA, check_scale, shares
+from scorekit.stats.samples import check_scale, shares
+
+_TAIL = 0.025
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +31,8 @@ def interval_from_sums(count: int, total: float, squares: float, scale: float = 
         raise UsageError("There is no mean of no values. Check that something was scored first.")
     mean = total / count
     total, squares = total / scale, squares / scale**2
-    low = _quantile(count + 1, total, squares, ALPHA / 2)
-    high = _quantile(count + 1, total + 1, squares + 1, 1 - ALPHA / 2)
+    low = _quantile(count + 1, total, squares, _TAIL)
+    high = _quantile(count + 1, total + 1, squares + 1, 1 - _TAIL)
     return Interval(mean, min(low * scale, mean), max(high * scale, mean))
 
 

@@ -8,9 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy.special import betainc
 
-from scorekit.stats.samples import ALPHA, NOISE, Floats, check_paired, shares
+from scorekit.stats.samples import NOISE, Floats, check_paired, shares
 
 Verdict = Literal["better", "worse", "unclear"]
+
+_LEVEL = 0.04  # The promise is 5%, and for continuous scores the test is an approximation.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +94,14 @@ def _gamma(sizes: Floats, imagined: float = 0) -> tuple[float, float]:
 
 def _tests_that_count(smallest_p_values: list[float]) -> int:
     """Tarone's correction: Bonferroni's, without scorers that changed too little ever to be significant."""
-    return next(tests for tests in count(1) if sum(p <= ALPHA / tests for p in smallest_p_values) <= tests)
+    return next(tests for tests in count(1) if sum(p <= _LEVEL / tests for p in smallest_p_values) <= tests)
 
 
 def _difference(changes: _Changes, pairs: Pairs, tests: int) -> Difference:
     values, mirrored = changes.values, changes.mirrored()
     mean = float(values.mean()) if values.size else 0.0
-    low = min(-mirrored.upper_limit(ALPHA / 2 / tests), mean)
-    high = max(changes.upper_limit(ALPHA / 2 / tests), mean)
+    low = min(-mirrored.upper_limit(_LEVEL / 2 / tests), mean)
+    high = max(changes.upper_limit(_LEVEL / 2 / tests), mean)
     improved = (mean > 0) == pairs.higher_is_better
     return Difference(
         verdict="unclear" if low <= 0 <= high else "better" if improved else "worse",

@@ -10,7 +10,6 @@ from scorekit.core.errors import UsageError
 
 Floats = NDArray[np.float64]
 
-ALPHA = 0.05
 NOISE = 1e-9
 """Differences under this share of the scale come from rounding, and are no change."""
 

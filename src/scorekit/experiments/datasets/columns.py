@@ -26,9 +26,9 @@ _NAMES = {
 # Beside `retrieval_context`, DeepEval's `context` is the ideal context and not the one that was used.
 _PREFERRED_NAMES = {"context": "retrieval_context retrieved_context retrieved_contexts"}
 _LAST_RESORT_NAMES = {
-    "input": "query prompt inputs questions messages conversation transcript",
-    "output": "completion prediction outputs responses",
-    "expected": "ideal golden gold references",
+    "input": "query prompt messages conversation transcript",
+    "output": "completion prediction",
+    "expected": "ideal golden gold",
 }
 
 
@@ -68,9 +68,9 @@ class Columns:
         names = [plain(name) for name in header]
         claims = _CLAIMS | ({"answer": (_LAST_RESORT, "expected")} if self.has_target else {})
         claims |= self._claims_of_user(names)
-        ranked = sorted((*claims[name], index) for index, name in enumerate(names) if name in claims)
+        ranked = sorted((claims[name], index) for index, name in enumerate(names) if name in claims)
         best: dict[str, tuple[int, int]] = {}
-        for rank, field, index in ranked:
+        for (rank, field), index in ranked:
             best_rank, rival = best.setdefault(field, (rank, index))
             if rank == best_rank and rival != index and not (self.has_target and field == "output"):
                 raise Fault(_ambiguity(field, header[rival], header[index]))

@@ -10,14 +10,23 @@ def cases_in(document: Any, columns: Columns) -> list[Any]:
     """The cases of a list, of {"cases": [...]} under any key, of a list per column, or of one bare case."""
     if not isinstance(document, Mapping):
         return document if isinstance(document, list) else [document]
-    lists = [value for value in document.values() if isinstance(value, list) and value]
-    if columns.likeness(document) < 2:
-        tables = [value for value in lists if isinstance(value[0], Mapping)]
-        return max(tables, key=lambda cases: columns.likeness(cases[0]), default=[document])
-    if len(lists) == len(document) and len(set(map(len, lists))) == 1 and not _has_messages(lists):
-        return [dict(zip(document, values, strict=True)) for values in zip(*lists, strict=True)]
+    if columns.likeness(document) < 3:
+        others = (value for key, value in document.items() if not columns.likeness([key]))
+        tables = [value for value in others if isinstance(value, list)]
+        table = max(tables, key=lambda cases: (_likeness(cases, columns), len(cases)), default=None)
+        if table is not None and (not columns.likeness(document) or _likeness(table, columns) >= 2):
+            return table
+    if _is_list_per_column(document):
+        return [dict(zip(document, values, strict=True)) for values in zip(*document.values(), strict=True)]
     return [document]
 
 
-def _has_messages(lists: list[list[Any]]) -> bool:
-    return len(lists) == 1 or any(isinstance(values[0], Mapping) and "role" in values[0] for values in lists)
+def _likeness(cases: list[Any], columns: Columns) -> int:
+    return columns.likeness(cases[0]) if cases and isinstance(cases[0], Mapping) else 0
+
+
+def _is_list_per_column(document: Mapping[Any, Any]) -> bool:
+    lengths = {len(value) if isinstance(value, list) else 0 for value in document.values()}
+    if len(document) < 2 or len(lengths) > 1 or lengths == {0}:
+        return False
+    return not any(isinstance(values[0], Mapping) and "role" in values[0] for values in document.values())

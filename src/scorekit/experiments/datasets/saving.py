@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from scorekit.core.run import Run
 from scorekit.core.values import snapshot
 from scorekit.experiments.datasets.cells import write_cell
 from scorekit.experiments.datasets.columns import Columns
@@ -28,31 +29,44 @@ def append_case(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None
 
     The file is replaced in one step, and only by one that reads as having one case more.
     """
-    from filelock import FileLock
+    from filelock import SoftFileLock
 
     file = Path(path).expanduser().resolve()
     with located(os.fspath(path)), past_limits():
         if format_of(file) == "workbook":
             raise Fault("Cases cannot be saved to a workbook. Choose a CSV, JSON Lines, JSON or YAML file.")
-        case = {name: value for name, value in snapshot(fields).items() if value not in (None, [], {})}
-        if fields.get("expected_tools") == []:
-            case["expected_tools"] = []
-        if not case:
-            raise Fault("The case is empty. Give it at least an input.")
+        case = _tidied(snapshot(fields))
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(file.with_name(f".{file.name}.lock")):
+            with SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=30):
                 _append(file, case)
         except OSError as error:
             raise Fault(f"The file cannot be written: {error.strerror or error}.") from None
 
 
+def _tidied(given: Fields) -> Fields:
+    """The fields that are set, under their own names. Any others are metadata, as they are in reading."""
+    names = list(given)
+    fields = {names[at]: field for field, at in Columns().assign(names).items()}
+    case = {fields[name]: value for name, value in given.items() if name in fields}
+    others = {name: value for name, value in given.items() if name not in fields}
+    case["metadata"] = others | Run(metadata=case.get("metadata")).metadata
+    case = {
+        field: value
+        for field, value in case.items()
+        if value not in (None, [], {}) or (field, value) == ("expected_tools", [])
+    }
+    if not case.keys() & {"input", "output", "turns"}:
+        raise Fault("The case has no input. Give it one.")
+    return case
+
+
 def _append(file: Path, case: Fields) -> None:
     # Beside a golden answer, a column named `answer` holds golden answers too.
     columns = Columns(has_target="expected" in case)
-    text, encoding, count, header = "", "utf-8", 0, ()
+    count, header = _survey(file, columns, case.get("id")) if file.exists() else (0, ())
+    text, encoding = "", "utf-8"
     if file.exists():
-        count, header = _survey(file, columns, case.get("id"))
         with open_text(file, newline="") as old:
             text, encoding = old.read(), encoding_of(file)
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"

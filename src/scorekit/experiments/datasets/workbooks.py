@@ -24,7 +24,10 @@ def read_workbook(path: Path, columns: Columns, sheet: str | None = None) -> Ite
     """The named sheet, or else the one that holds cases."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            tables = {name: _table(book.get_sheet_by_name(name), columns) for name in _sheets(book, sheet)}
+            tables = {
+                name: _table(book.get_sheet_by_name(name, load_merged_cells=True), columns)
+                for name in _sheets(book, sheet)
+            }
     except CalamineError as error:
         raise Fault(f"This is not a readable workbook ({error}). Save it again as xlsx or CSV.") from None
     likeness = {name: columns.likeness(rows[0][1]) for name, rows in tables.items() if len(rows) > 1}

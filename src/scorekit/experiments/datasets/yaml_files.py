@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import yaml
 from yaml.composer import Composer
@@ -36,8 +36,6 @@ def _as_typed(value: Any) -> Any:
 
 # libyaml's composer overflows the C stack on deep nesting, so only its parser is used.
 class Loader(Composer, yaml.CSafeLoader):
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
-
     def __init__(self, text: str) -> None:
         yaml.CSafeLoader.__init__(self, text)
         Composer.__init__(self)
@@ -48,14 +46,14 @@ class Loader(Composer, yaml.CSafeLoader):
         documents = []
         try:
             with past_limits():
-                while self.check_data():
+                while self.check_data():  # type: ignore[no-untyped-call]
                     documents.append(self.get_data())
         except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or " ".join(str(error).split())
             fix = "Check the indentation, and quote text that holds ': ' or starts with a symbol."
             raise Fault(f"This is not valid YAML: {cause}. {fix}", mark and mark.line + 1) from None
-        return [document for document in documents if document]
+        return [document for document in documents if document not in (None, "")]
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         if is_new_mapping := isinstance(node, yaml.MappingNode) and node not in self.constructed_objects:
@@ -80,6 +78,7 @@ def _number_or_text(_: Loader, node: yaml.Node) -> Any:
     return value if json.dumps(value) == node.value else node.value
 
 
+Loader.yaml_implicit_resolvers = {}
 Loader.add_constructor("!json", _number_or_text)
 for _tag, _pattern in {
     "!json": r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?",
