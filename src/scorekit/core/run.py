@@ -85,7 +85,7 @@ class Run:
                 raise UsageError(f"A run has no field {name!r}. {did_you_mean(name, _READERS)}")
             if value is not None:
                 try:
-                    setattr(self, name, _READERS[name](snapshot(value)))
+                    setattr(self, name, _READERS[name](snapshot(value, attributes=name == "output")))
                 except LimitError as error:
                     self.unreadable = f"The run's {name} is past a limit: {error}. Score a smaller part of it."
         if "id" not in self.__dict__:
@@ -96,6 +96,12 @@ class Run:
         self._read_output()
         if self.tool_calls and not self.context:
             self.context = _chunks([call.result for call in self.tool_calls])
+
+    @classmethod
+    def unreadable_one(cls, fields: Mapping[str, Any], why: str) -> "Run":
+        """A run that keeps its place among the others, but none of its content."""
+        place = ("id", "target", "source", "parent_id", "thread_id", "created_at", "duration")
+        return cls(**{name: fields.get(name) for name in place}, unreadable=why)  # type: ignore[arg-type]
 
     @property
     def output_text(self) -> str:

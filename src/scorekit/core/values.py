@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from enum import Enum
 from typing import Any
 
@@ -17,10 +17,15 @@ MAX_DEPTH = 64
 _DATA_URL = re.compile(r"data:([\w.+/-]+);base64,[A-Za-z0-9+/=]{64,}")
 
 
-def snapshot(value: object) -> Any:
-    """A deep copy that JSON can hold. Media becomes a placeholder, and a cycle the text "[cycle]"."""
+def snapshot(value: object, *, attributes: bool = False) -> Any:
+    """A deep copy that JSON can hold. Media becomes a placeholder, and a cycle the text "[cycle]".
+
+    An ordinary object's attributes may be keys and connections, so they are read only on request, and only its own.
+    """
     if value is None or (type(value) is str and len(value) < 64 and value.isascii()):
         return value
+    if attributes and type(value).__str__ is object.__str__ and _contents_are_hidden(value):
+        value = {name: member for name, member in vars(value).items() if not name.startswith("_")} or value
     return _Snapshot().take(value)
 
 
@@ -113,6 +118,11 @@ def _decoded(data: bytes) -> str:
         return f"[{len(data):,} bytes of binary data]"
 
 
+def _contents_are_hidden(value: Any) -> bool:
+    is_known = isinstance(value, Iterable) or dataclasses.is_dataclass(value) or hasattr(value, "model_dump")
+    return hasattr(value, "__dict__") and not is_known
+
+
 def _contents(value: Any) -> object:
     if isinstance(value, type):
         return value.__name__
@@ -124,5 +134,4 @@ def _contents(value: Any) -> object:
         return value.tolist()
     if hasattr(value, "isoformat"):
         return value.isoformat()
-    # An object's attributes and repr may hold keys and connections; only its own wording is kept.
     return f"<{type(value).__name__}>" if type(value).__str__ is object.__str__ else str(value)

@@ -133,6 +133,10 @@ class Scorer(Generic[P, A]):
         else:
             self.lane.threads.get().submit(scoring.run_here, finish, scoring.timeout)
 
+    def warm_up(self) -> None:
+        """Start the scorer's thread ahead of its first run. Some Pythons start none once they are exiting."""
+        self.lane.threads.get()
+
     @cached_property
     def actions(self) -> list[tuple[str, Action]]:
         if "generate_score" not in self.steps:

@@ -1,0 +1,107 @@
+"""A call in progress, which the code inside it can annotate."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar, Token
+from typing import Any, Self, TypedDict, Unpack, cast
+
+from scorekit.core.errors import describe, did_you_mean
+from scorekit.core.run import Run, RunFields, Source
+from scorekit.core.usage import FREE, Usage
+from scorekit.core.values import snapshot
+
+log = logging.getLogger("scorekit")
+current: ContextVar["Recording | None"] = ContextVar("scorekit_recording", default=None)
+
+_MAX_STEPS = 1000
+
+
+class Annotations(TypedDict, total=False):
+    context: str | Sequence[Any] | None
+    tool_calls: Sequence[Any] | None
+    metadata: Mapping[str, Any] | None
+    thread_id: str | int | None
+    history: Sequence[Any] | None
+    instructions: str | None
+    expected: Any
+    expected_tools: Sequence[Any] | None
+    usage: Usage | None
+    input: Any
+    output: Any
+
+
+def annotate(**fields: Unpack[Annotations]) -> None:
+    """Add to the run of the agent or step that is being called. Outside of one this does nothing.
+
+    Context, tool calls and metadata add up over several calls; other fields are replaced.
+    """
+    for name in fields.keys() - Annotations.__optional_keys__:
+        log.warning("annotate() ignores %r. %s", name, did_you_mean(name, Annotations.__optional_keys__))
+        del cast(dict[str, Any], fields)[name]
+    if recording := current.get():
+        recording.note(**fields)
+
+
+class Recording:
+    """Gathers a run's fields while it happens. Nothing here raises into the code that is recorded.
+
+    Watched calls inside `with Recording(source):` take on its source, and their runs gather in `steps`.
+    """
+
+    __slots__ = ("_token", "fields", "kept", "source", "steps")
+
+    def __init__(self, source: Source, kept: bool = True) -> None:
+        self.source = source
+        self.kept = kept
+        """False when nobody will read the run, which spares the snapshots."""
+        self.fields: dict[str, Any] = {}
+        self.steps: list[Run] = []
+
+    def __enter__(self) -> Self:
+        self._token: Token[Recording | None] = current.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        current.reset(self._token)
+
+    def note(self, **fields: Unpack[RunFields]) -> None:
+        for name, value in fields.items():
+            if value is None or not (self.kept or name == "thread_id"):
+                continue
+            try:
+                self._merge(name, snapshot(value, attributes=name == "output"))
+            except Exception as error:
+                self.fields["unreadable"] = f"The run's {name} cannot be kept: {describe(error)}."
+
+    def add_step(self, run: Run) -> None:
+        if len(self.steps) < _MAX_STEPS:
+            self.steps.append(run)
+        elif run.context or run.tool_calls:
+            self.fields["unreadable"] = f"The run has more than {_MAX_STEPS:,} steps. Score its steps instead."
+
+    def run(self, **defaults: Unpack[RunFields]) -> Run:
+        """The run: what was noted, else what its steps retrieved and called, else the defaults."""
+        fields: dict[str, Any] = {**defaults, **self._from_steps(), **self.fields, "source": self.source}
+        try:
+            return Run(**fields)
+        except Exception as error:
+            return Run.unreadable_one(fields, f"The run cannot be read: {describe(error)}")
+
+    def _merge(self, name: str, value: Any) -> None:
+        if name in ("context", "tool_calls"):
+            value = self.fields.get(name, []) + (value if isinstance(value, list) else [value])
+        elif name == "metadata" and isinstance(value, dict):
+            value = self.fields.get(name, {}) | value
+        self.fields[name] = value
+
+    def _from_steps(self) -> dict[str, Any]:
+        if not self.steps:
+            return {}
+        last, usages = self.steps[-1], [step.usage for step in self.steps if step.usage]
+        gathered = {
+            "context": list(dict.fromkeys(chunk for step in self.steps for chunk in step.context)),
+            "tool_calls": [call for step in self.steps for call in step.tool_calls],
+            "usage": sum(usages, FREE) if usages else None,
+            "instructions": last.instructions if last.output == self.fields.get("output") else None,
+        }
+        return {name: value for name, value in gathered.items() if value}

@@ -1,0 +1,1 @@
+"""What Scorekit attaches to: functions, agent frameworks, other tools' metrics and OpenTelemetry."""

@@ -1,0 +1,59 @@
+"""Which adapter serves an object. A framework is imported only once the user has passed one of its objects."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from scorekit.core.errors import UsageError
+from scorekit.core.turn import Responder
+from scorekit.live.target import Kind, Target
+from scorekit.live.wrappers import InputChoice
+from scorekit.pipeline.scorer import Scorer
+
+Scorers = Sequence[Scorer[Any, Any]]
+
+_FRAMEWORKS = {"pydantic_ai": "pydantic_ai", "agents": "openai_agents", "langgraph": "langgraph"}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What the user asked to have watched."""
+
+    attach: Callable[[str, Kind, Scorers], Target]
+    kind: Kind
+    scorers: Scorers
+    name: str | None = None
+    input: InputChoice = None
+    nodes: Mapping[str, Scorers] = field(default_factory=dict)
+
+    def target(self, default_name: str) -> Target:
+        return self.attach(self.name or default_name, self.kind, self.scorers)
+
+
+class Adapter(Protocol):
+    """Each adapter is a module with these three functions."""
+
+    def name_of(self, agent: Any, /) -> str: ...
+
+    def watch(self, agent: Any, request: Watch, /) -> Any:
+        """The agent, of its own type, whose every reply becomes a run. Sets `watched` on its target."""
+
+    def responder(self, agent: Any, /) -> Responder:
+        """A way to ask the agent, watched or not, that annotates the current run with what it did."""
+
+
+def adapter_for(agent: object) -> Adapter:
+    packages = [base.__module__.partition(".")[0] for base in type(agent).__mro__ if _is_frameworks(base)]
+    if not packages and not (callable(agent) or isinstance(agent, classmethod)):
+        raise UsageError(
+            f"Scorekit cannot call a {type(agent).__name__}. Pass a function, a pydantic-ai Agent, "
+            "an OpenAI Agents SDK Agent or a compiled LangGraph graph. Scorers go in scorers=[...]."
+        )
+    return cast(Adapter, import_module(f"{__package__}.{_FRAMEWORKS[packages[0]] if packages else 'functions'}"))
+
+
+def _is_frameworks(base: type) -> bool:
+    package = base.__module__.partition(".")[0]
+    # Many projects have a module of their own named "agents".
+    return package in _FRAMEWORKS and (package != "agents" or base.__name__ == "AgentBase")

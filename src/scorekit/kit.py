@@ -1,0 +1,149 @@
+"""The one object that ties scorers, agents and the store together."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, Self, TypedDict, TypeVar, Unpack, overload
+
+from scorekit.core.errors import StoreError, UsageError
+from scorekit.core.redaction import Redact
+from scorekit.core.score import Score
+from scorekit.integrations import otel as telemetry
+from scorekit.integrations.adapters import Scorers, Watch, adapter_for
+from scorekit.live import upkeep
+from scorekit.live.health import Health, read_health
+from scorekit.live.service import LiveScoring
+from scorekit.live.target import Kind, Target
+from scorekit.live.worker import WorkerSettings
+from scorekit.live.wrappers import InputChoice
+from scorekit.pipeline.session import DEFAULT_TIMEOUT
+from scorekit.store.engines import Location
+from scorekit.store.queries import ScoreFilter
+from scorekit.store.store import Store
+
+T = TypeVar("T")
+
+
+class WatchOptions(TypedDict, total=False):
+    scorers: Scorers
+    name: str
+    """By default the function's or the agent's own."""
+    input: InputChoice
+    """The parameter that is the input, or a function of the arguments. By default, the first parameter."""
+    nodes: Mapping[str, Scorers]
+    """Scorers for a LangGraph graph's nodes, by name."""
+
+
+class Scorekit:
+    """Scores the replies of agents and steps in the background, and stores the scores.
+
+    Args:
+        db: A path or a database URL. By default SCOREKIT_DB, else ./scorekit.db.
+        worker: False leaves the scoring to `scorekit worker`.
+        exit_timeout: Seconds that pending jobs get at a normal exit.
+        scorer_timeout: Seconds for the code of a scorer that sets no timeout of its own.
+        redact: Applied to every text of a run, before it is stored or judged.
+        daily_budget: US dollars that each judge may cost in a day of live scoring.
+        buffer_size: How many runs may wait in memory while the database cannot be written.
+        otel: False keeps scores out of the app's OpenTelemetry traces.
+    """
+
+    def __init__(
+        self,
+        db: Location = None,
+        *,
+        worker: bool = True,
+        exit_timeout: float = 30,
+        scorer_timeout: float = DEFAULT_TIMEOUT,
+        redact: Redact | None = None,
+        daily_budget: float | None = None,
+        buffer_size: int = 50_000,
+        otel: bool = True,
+    ) -> None:
+        if redact is not None and not callable(redact):
+            raise UsageError("redact= is a function that takes a text and returns it redacted.")
+        self.store = Store(db)
+        settings = WorkerSettings(scorer_timeout, daily_budget, telemetry.emit if otel else lambda score: None)
+        self.live = LiveScoring(self.store, settings, worker, exit_timeout, buffer_size, redact, telemetry.trace_ids)
+        try:
+            self.store.database.open()
+        except StoreError as error:
+            logging.getLogger("scorekit").warning("%s. Runs wait in memory until it can be.", error)
+
+    @overload
+    def agent(self, agent: T, /, **options: Unpack[WatchOptions]) -> T: ...
+    @overload
+    def agent(self, /, **options: Unpack[WatchOptions]) -> Callable[[T], T]: ...
+    def agent(self, agent: Any = None, /, **options: Unpack[WatchOptions]) -> Any:
+        """Score the replies of a function or a framework's agent. What comes back is used as before."""
+        return self._watch("agent", agent, options)
+
+    @overload
+    def step(self, function: T, /, **options: Unpack[WatchOptions]) -> T: ...
+    @overload
+    def step(self, /, **options: Unpack[WatchOptions]) -> Callable[[T], T]: ...
+    def step(self, function: Any = None, /, **options: Unpack[WatchOptions]) -> Any:
+        """Score the results of one step of a workflow."""
+        return self._watch("step", function, options)
+
+    @overload
+    def workflow(self, function: T, /, **options: Unpack[WatchOptions]) -> T: ...
+    @overload
+    def workflow(self, /, **options: Unpack[WatchOptions]) -> Callable[[T], T]: ...
+    def workflow(self, function: Any = None, /, **options: Unpack[WatchOptions]) -> Any:
+        """Group the runs of the steps that a function calls. It may have scorers of its own."""
+        return self._watch("workflow", function, options)
+
+    @property
+    def targets(self) -> Mapping[str, Target]:
+        """The agents, steps and workflows, by name."""
+        return self.live.roster.targets
+
+    def flush(self, timeout: float | None = 30) -> bool:
+        """Wait until every run so far has its scores. False if the time ran out first; nothing is lost by that."""
+        return self.live.flush(timeout)
+
+    async def aflush(self, timeout: float | None = 30) -> bool:
+        return await asyncio.to_thread(self.flush, timeout)
+
+    def scores(self, *, limit: int | None = 100, offset: int = 0, **filters: Unpack[ScoreFilter]) -> list[Score]:
+        """Stored scores, newest first. By default the latest 100 from live runs; `limit=None` gives all."""
+        return self.store.queries.scores(filters, limit, offset)
+
+    def health(self) -> list[Health]:
+        """For each target and scorer, what became of the runs that it saw."""
+        return read_health(self.store.database, self.live.roster, self.live.recorder.peek())
+
+    def retry(self, *, scorer: str | None = None, target: str | None = None) -> int:
+        """Queue again the live scores that ended in an error. Returns how many."""
+        return upkeep.retry(self.live, scorer, target)
+
+    def backfill(
+        self, *, scorer: str | None = None, target: str | None = None, since: datetime | float | None = None
+    ) -> int:
+        """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs."""
+        return upkeep.backfill(self.live, scorer, target, since)
+
+    def prune(self, *, older_than: timedelta | None = None, thread_id: str | None = None) -> int:
+        """Delete runs by age or by thread, with their scores and cached replies. Returns how many runs."""
+        return upkeep.prune(self.live, older_than, thread_id)
+
+    def close(self) -> None:
+        """Give pending jobs `exit_timeout` to finish, then stop. This also happens at exit."""
+        self.live.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _watch(self, kind: Kind, agent: Any, options: WatchOptions) -> Any:
+        given: dict[str, Any] = {"scorers": (), **options}
+        request = Watch(self.live.attach, kind, **given)
+
+        def watch(agent: Any) -> Any:
+            return adapter_for(agent).watch(agent, request)
+
+        return watch if agent is None else watch(agent)

@@ -1,0 +1,134 @@
+"""An agent, step or workflow that is watched, and one call to it."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from scorekit.core.errors import describe
+from scorekit.core.recording import Recording, current
+from scorekit.core.run import Run, new_id
+from scorekit.live.recorder import Entry
+from scorekit.pipeline.scorer import Scorer
+
+if TYPE_CHECKING:
+    from scorekit.live.service import LiveScoring
+
+log = logging.getLogger("scorekit")
+
+Kind = Literal["agent", "step", "workflow"]
+
+
+@dataclass(eq=False)
+class Target:
+    name: str
+    kind: Kind
+    scorers: list[Scorer[Any, Any]]
+    live: "LiveScoring" = field(repr=False)
+    watched: Any = field(default=None, repr=False)
+    """What the user calls: the wrapped function, or the framework's agent."""
+
+    def __post_init__(self) -> None:
+        self.attachments = [(self.name, scorer.name) for scorer in self.scorers]
+
+    def start(self, input: Any = None, parent: Recording | None = None) -> "Call":
+        """Begin a run, inside the given one or else the current one."""
+        return Call(self, input, parent or current.get())
+
+
+class Call(Recording):
+    """Enter it around the agent's own code, so that `annotate` and inner steps find it. Then end it, once.
+
+    `finish` and `fail` never raise. They return an entry to wait for, if there is one.
+    """
+
+    __slots__ = ("_ended", "_input", "_parent", "_sampled", "_started", "has_stored_steps", "id", "target")
+
+    def __init__(self, target: Target, input: Any, parent: Recording | None) -> None:
+        self.id = run_id = new_id()
+        self.target = target
+        self._parent = parent
+        self._input = input
+        self._started = time.time()
+        self._ended = self.has_stored_steps = False
+        source = parent.source if parent else "live"
+        if source == "live":
+            self._sampled = [scorer for scorer in target.scorers if scorer.samples(run_id)]
+        else:
+            self._sampled = target.scorers if source == "playground" else []
+        # A workflow cannot know yet whether a step will be sampled.
+        super().__init__(source, bool(self._sampled or target.kind == "workflow" or (parent and parent.kept)))
+        if self.kept:
+            self.note(input=input, **target.live.trace_ids())
+
+    def finish(self, output: Any = None) -> Entry | None:
+        if self._ended:
+            return None
+        self._ended = True
+        try:
+            if self.kept or (self.fields and self._keep_for_history()):
+                return self._record(output)
+            self.target.live.count_unsampled(self.target.attachments)
+        except Exception:
+            log.exception("A run of %r could not be recorded.", self.target.name)
+        return None
+
+    def fail(self, error: BaseException, output: Any = None) -> Entry | None:
+        """End a run that raised or was abandoned. It is stored, with any partial output, but not graded."""
+        abandoned = isinstance(error, GeneratorExit | asyncio.CancelledError)
+        self.note(error="it was abandoned before the reply was complete" if abandoned else describe(error))
+        return self.finish(output)
+
+    def _keep_for_history(self) -> bool:
+        """An unsampled turn of a conversation is kept all the same, since later turns are read in its light."""
+        self.kept = any(scorer.rate for scorer in self.target.scorers)
+        self.note(input=self._input)
+        return self.kept
+
+    def _record(self, output: Any) -> Entry | None:
+        parent, live = self._parent, self.target.live
+        if "output" not in self.fields:
+            self.note(output=output)
+        run = self.run(
+            id=self.id,
+            target=self.target.name,
+            created_at=self._started,
+            duration=time.time() - self._started,
+            parent_id=parent.id if isinstance(parent, Call) else None,
+            thread_id=self.thread_id,
+        )
+        if parent and parent.kept:
+            parent.add_step(run)
+        if self.source == "experiment":
+            return None
+        if self.source == "playground":
+            return live.record(run, self._sampled)
+        chosen = [scorer for scorer in self._sampled if wants(scorer, run)]
+        live.count_unsampled(
+            [(self.target.name, scorer.name) for scorer in self.target.scorers if scorer not in chosen]
+        )
+        is_turn = run.thread_id and any(
+            scorer.rate and wants(scorer, run) for scorer in self.target.scorers if not chosen
+        )
+        if not (chosen or is_turn or self.has_stored_steps):
+            return None
+        if isinstance(parent, Call) and parent.target.kind == "workflow":
+            parent.has_stored_steps = True
+        return live.record(run, chosen)
+
+    @property
+    def thread_id(self) -> Any:
+        """Its own, else that of the run that it is a part of."""
+        own, parent = self.fields.get("thread_id"), self._parent
+        if own is not None or parent is None:
+            return own
+        return parent.thread_id if isinstance(parent, Call) else parent.fields.get("thread_id")
+
+
+def wants(scorer: Scorer[Any, Any], run: Run) -> bool:
+    try:
+        return scorer.when is None or bool(scorer.when(run))
+    except Exception as error:
+        log.warning("when= of %r raised %s, so the run is not sampled.", scorer.name, type(error).__name__)
+        return False

@@ -1,0 +1,194 @@
+"""Watching a function of any kind, without changing what its callers see."""
+
+import inspect
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
+from functools import partial, wraps
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from typing import Any
+
+from scorekit.core.errors import UsageError, did_you_mean
+from scorekit.core.recording import current
+from scorekit.core.streams import assemble
+from scorekit.core.values import snapshot
+from scorekit.live.target import Call, Target
+from scorekit.pipeline.action import is_async
+
+InputChoice = str | Callable[..., Any] | None
+
+
+def watch(function: Callable[..., Any], target: Target, input: InputChoice = None) -> Callable[..., Any]:
+    read_input = _input_reader(function, input)
+
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        call = target.start(read_input(args, kwargs))
+        token = current.set(call)
+        try:
+            output = function(*args, **kwargs)
+        except BaseException as error:
+            if entry := call.fail(error):
+                entry.wait()
+            raise
+        finally:
+            current.reset(token)
+        if type(output) is not str and (later := _still_running(call, output)):
+            return later
+        if entry := call.finish(output):
+            entry.wait()
+        return output
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        return await _awaited(target.start(read_input(args, kwargs)), partial(function, *args, **kwargs))
+
+    def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+        return (yield from _streamed(target.start(read_input(args, kwargs)), function(*args, **kwargs)))
+
+    def async_start(*args: Any, **kwargs: Any) -> tuple[Call, AsyncGenerator[Any, Any]]:
+        return target.start(read_input(args, kwargs)), function(*args, **kwargs)
+
+    wrapper: Callable[..., Any] = plain
+    if inspect.isasyncgenfunction(function):
+        wrapper = _async_streamer(async_start)
+    elif inspect.isgeneratorfunction(function):
+        wrapper = generator
+    elif is_async(function):
+        wrapper = coroutine
+    return wraps(function, updated=("__dict__",) if inspect.isfunction(function) else ())(wrapper)
+
+
+def _still_running(call: Call, output: Any) -> Any:
+    """A watched stand-in for a returned coroutine or generator, whose reply is yet to come."""
+    if isinstance(output, CoroutineType):
+        return _awaited(call, lambda: output)
+    if isinstance(output, GeneratorType):
+        return _streamed(call, output)
+    if isinstance(output, AsyncGeneratorType):
+        return _async_streamer(lambda: (call, output))()
+    if call.kept and isinstance(output, Iterator | AsyncIterator) and "output" not in call.fields:
+        call.note(error=f"it returned a {type(output).__name__}, which only the caller can read; yield from it instead")
+    return None
+
+
+async def _awaited(call: Call, begin: Callable[[], Awaitable[Any]]) -> Any:
+    token = current.set(call)
+    try:
+        output = await begin()
+    except GeneratorExit as error:  # It is being collected, in some other context.
+        call.fail(error)
+        raise
+    except BaseException as error:
+        current.reset(token)
+        if (entry := call.fail(error)) and isinstance(error, Exception):
+            await entry.await_commit()
+        raise
+    current.reset(token)
+    if type(output) is not str and (later := _still_running(call, output)):
+        return later
+    if entry := call.finish(output):
+        await entry.await_commit()
+    return output
+
+
+def _streamed(call: Call, source: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+    chunks = _Chunks(call)
+    resume = partial(source.send, None)
+    while True:
+        try:
+            with call:
+                chunk = resume()
+        except StopIteration as end:
+            if entry := call.finish(chunks.whole() if chunks or end.value is None else end.value):
+                entry.wait()
+            return end.value
+        except BaseException as error:
+            call.fail(error, chunks.whole())
+            raise
+        chunks.keep(chunk)
+        try:
+            resume = partial(source.send, (yield chunk))
+        except GeneratorExit as error:
+            call.fail(error, chunks.whole())
+            source.close()
+            raise
+        except BaseException as error:
+            resume = partial(source.throw, error)
+
+
+def _async_streamer(start: Callable[..., tuple[Call, AsyncGenerator[Any, Any]]]) -> Callable[..., Any]:
+    """An async generator cannot delegate to another, so the wrapper itself has to be this one."""
+
+    async def streamed(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+        call, source = start(*args, **kwargs)
+        chunks = _Chunks(call)
+        resume: Callable[[], Awaitable[Any]] = partial(source.asend, None)
+        while True:
+            try:
+                with call:
+                    chunk = await resume()
+            except StopAsyncIteration:
+                if entry := call.finish(chunks.whole()):
+                    await entry.await_commit()
+                return
+            except BaseException as error:
+                call.fail(error, chunks.whole())
+                raise
+            chunks.keep(chunk)
+            try:
+                resume = partial(source.asend, (yield chunk))
+            except GeneratorExit as error:
+                call.fail(error, chunks.whole())
+                await source.aclose()
+                raise
+            except BaseException as error:
+                resume = partial(source.athrow, error)
+
+    return streamed
+
+
+class _Chunks(list[Any]):
+    def __init__(self, call: Call) -> None:
+        self._call = call
+
+    def keep(self, chunk: Any) -> None:
+        if isinstance(chunk, str | bytes):
+            if self._call.kept or self._call.fields:
+                self.append(chunk)
+        elif self._call.kept or self._call.fields:
+            try:
+                self.append(snapshot(chunk, attributes=True))
+            except Exception as error:
+                self._call.note(unreadable=f"A chunk of the reply cannot be kept: {error}.")
+
+    def whole(self) -> Any:
+        return assemble(self)
+
+
+def _input_reader(function: Callable[..., Any], input: InputChoice) -> Callable[[tuple[Any, ...], dict[str, Any]], Any]:
+    """Picks the one argument that is stored. The others may hold keys and connections."""
+    if callable(input):
+        return partial(_computed_input, input)
+    parameters = list(inspect.signature(function).parameters.values())
+    names = [parameter.name for parameter in parameters]
+    if input is not None and input not in names:
+        raise UsageError(f"input={input!r} is not a parameter of the function. {did_you_mean(input, names)}")
+    position = names.index(input) if input else int(names[:1] in (["self"], ["cls"]))
+    if position >= len(parameters) or parameters[position].kind is inspect.Parameter.VAR_KEYWORD:
+        return lambda args, kwargs: None
+    parameter = parameters[position]
+    name, is_positional = parameter.name, parameter.kind is not parameter.KEYWORD_ONLY
+    default = None if parameter.default is parameter.empty else parameter.default
+
+    def read(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        value = args[position] if is_positional and position < len(args) else kwargs.get(name, default)
+        # A pydantic-graph step is given its input together with its dependencies.
+        return value.inputs if type(value).__name__ == "StepContext" else value
+
+    return read
+
+
+def _computed_input(compute: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    try:
+        return compute(*args, **kwargs)
+    except Exception as error:
+        logging.getLogger("scorekit").warning("input= raised %s, so the run has no input.", type(error).__name__)
+        return None

@@ -1,0 +1,67 @@
+"""Judges' replies, kept so that the same request is paid for once."""
+
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, select
+
+from scorekit.core.errors import StoreError
+from scorekit.store.database import Database
+from scorekit.store.tables import replies
+
+_LOOKUP = select(replies.c.reply).where(replies.c.key == bindparam("key"))
+
+
+class Replies:
+    """New replies wait in memory until their owner's next transaction calls `save`."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._unsaved: dict[str, tuple[str, str]] = {}
+
+    def of(self, run_key: str) -> "RunReplies":
+        """The cache for the scorers of one run."""
+        return RunReplies(self, run_key)
+
+    def get(self, key: str) -> str | None:
+        if unsaved := self._unsaved.get(key):
+            return unsaved[1]
+        try:
+            with self._database.read() as connection:
+                stored = connection.scalar(_LOOKUP, {"key": key})
+        except StoreError:
+            return None
+        return None if stored is None else str(json.loads(stored))
+
+    def put(self, key: str, run_key: str, reply: str) -> None:
+        self._unsaved[key] = (run_key, reply)
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
+
+    def save(self, connection: Connection) -> list[str]:
+        """Write the new replies. Pass what this returns to `forget` once the transaction is committed."""
+        rows = [
+            {"key": key, "run_id": run_key, "reply": json.dumps(reply)}
+            for key, (run_key, reply) in sorted(self._unsaved.copy().items())
+        ]
+        if rows:
+            connection.execute(self._database.upsert(replies), rows)
+        return [row["key"] for row in rows]
+
+    def forget(self, keys: list[str]) -> None:
+        for key in keys:
+            self._unsaved.pop(key, None)
+
+
+@dataclass(slots=True)
+class RunReplies:
+    replies: Replies
+    run_key: str
+
+    def get(self, key: str) -> str | None:
+        return self.replies.get(key)
+
+    def put(self, key: str, reply: str) -> None:
+        self.replies.put(key, self.run_key, reply)
