@@ -25,15 +25,18 @@ class Options(TypedDict, total=False):
     scale: float
 
 
-class JudgedOptions(Options, total=False):
+class JudgeChoice(Options, total=False):
     judge: object
-    instructions: str
-    """Added to the scorer's own."""
     language: str
     """Of the explanations. By default they follow the answer."""
 
 
-def judged(name: str, options: JudgedOptions, /, **definition: Any) -> VerdictScorer:
+class JudgedOptions(JudgeChoice, total=False):
+    instructions: str
+    """Added to the scorer's own."""
+
+
+def judged(name: str, options: JudgeChoice, /, **definition: Any) -> VerdictScorer:
     """A built-in's definition, as `verdict_scorer` takes it, with the user's options applied."""
     refuse_unknown(name, options, JudgedOptions.__optional_keys__)
     chosen: dict[str, Any] = {"name": name, **options}
@@ -92,8 +95,8 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
 
 def require_texts(option: str, value: object) -> list[str]:
     """One text, or several, as a list without repeats."""
-    texts = sorted(value, key=str) if isinstance(value, set | frozenset) else value
-    texts = texts if isinstance(texts, list | tuple) else [texts]
+    ordered = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+    texts: list[Any] = list(ordered) if isinstance(ordered, list | tuple) else [ordered]
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
         raise UsageError(f"{option} is a text or a list of texts, none of them blank, not {value!r:.80}.")
     return list(dict.fromkeys(texts))

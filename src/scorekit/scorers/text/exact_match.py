@@ -1,10 +1,10 @@
-import json
 from typing import Unpack
 
 from scorekit.core.run import Run
 from scorekit.core.values import shorten
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options
+from scorekit.scorers.text.differences import same
 from scorekit.scorers.text.reference import Against, compared
 from scorekit.scorers.text.words import canonical
 
@@ -16,15 +16,10 @@ def exact_match(*, ignore_case: bool = True, against: Against = "expected", **op
         return canonical(text, ignore_case=ignore_case).strip().replace("\r\n", "\n")
 
     def compare(run: Run, reference: str) -> Grade:
-        if plain(run.output_text) == plain(reference) or _same_value(run.output, getattr(run, against)):
+        is_same_value = isinstance(run.output, dict | list) and same(getattr(run, against), run.output)
+        if is_same_value or plain(run.output_text) == plain(reference):
             return Grade(1, "The answer matches exactly.")
         return Grade(0, f"Expected “{shorten(reference)}”, but the answer is “{shorten(run.output_text)}”.")
 
     description = "Whether the answer is the golden answer"
     return compared("exact_match", options, against, compare, description, ignore_case=ignore_case)
-
-
-def _same_value(output: object, reference: object) -> bool:
-    return isinstance(output, dict | list) and json.dumps(output, sort_keys=True) == json.dumps(
-        reference, sort_keys=True
-    )

@@ -1,0 +1,1 @@
+"""Scorers of a whole conversation."""

@@ -1,0 +1,1 @@
+"""Scorers of an agent's tool calls."""

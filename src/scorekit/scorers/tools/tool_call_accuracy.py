@@ -1,0 +1,33 @@
+from typing import Unpack
+
+from scorekit.core.run import Run
+from scorekit.pipeline.step import Grade
+from scorekit.scorers.options import CodeScorer, Options, coded, require_choice
+from scorekit.scorers.tools.calls import ARGUMENTS, Arguments, Pairing
+
+
+def tool_call_accuracy(
+    *, strict_mode: bool = False, ordered: bool = True, arguments: Arguments = "exact", **options: Unpack[Options]
+) -> CodeScorer:
+    """The share of the expected calls that were made, or 0 if they came in the wrong order.
+
+    Args:
+        strict_mode: 1 if the expected calls, and no others, were made; otherwise 0.
+        ordered: Whether the order counts.
+        arguments: How to compare them, where an expected call gives any.
+    """
+    require_choice("arguments", arguments, ARGUMENTS)
+
+    def grade(run: Run) -> Grade:
+        pairing = Pairing(run.expected_tools or [], run.tool_calls, "relaxed" if ordered else "unordered", arguments)
+        fails = pairing.out_of_order or (strict_mode and (pairing.extras or pairing.share < 1))
+        return Grade(0 if fails else pairing.share, pairing.reason, pairing.evidence)
+
+    return coded(
+        "tool_call_accuracy",
+        options,
+        grade,
+        description="The share of the expected tool calls that were made",
+        needs=("expected_tools",),
+        options={"strict_mode": strict_mode, "ordered": ordered, "arguments": arguments},
+    )
