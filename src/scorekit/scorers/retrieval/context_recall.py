@@ -8,7 +8,7 @@ from scorekit.scorers.options import JudgedOptions, judged
 
 INSTRUCTIONS = (
     "Grade a search. Check each sentence of the golden answer against the retrieved context alone, not your "
-    "knowledge. Rewording and rounding are fine."
+    "knowledge. A bare name or number claims to answer the question. Rewording and rounding are fine."
 )
 
 

@@ -1,5 +1,6 @@
 """How much of the input's subject the answer takes up."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
@@ -13,6 +14,7 @@ from scorekit.scorers.options import CodeScorer, Options, coded, require_texts
 from scorekit.scorers.text.languages import REQUESTS
 from scorekit.scorers.text.words import Language, canonical
 
+_REQUEST = re.compile(rf"\A\s*(please\s+)?({'|'.join(REQUESTS.split())})\s", re.I)
 _EVIDENCE = 200
 _QUOTED = 10
 
@@ -59,7 +61,7 @@ def _completeness(run: Run) -> Grade:
 
 def _keywords(source: str, answer: str) -> dict[str, str]:
     language = Language(source)
-    wanted = language.keywords(source)
+    wanted = language.keywords(_REQUEST.sub("", source))
     if not wanted:
         raise Skip("The input has no keywords to look for. To name your own, use keyword_coverage([...]).")
     used = {(keyword.stem, keyword.negated) for keyword in language.keywords(answer)}
@@ -100,7 +102,7 @@ def _graded(verdicts: Mapping[str, str]) -> Grade:
 
 
 def _asks(text: str) -> bool:
-    return any(mark in text for mark in "?？؟") or text.split(maxsplit=1)[0].lower() in REQUESTS.split()
+    return any(mark in text for mark in "?？؟") or bool(_REQUEST.match(text))
 
 
 def _letters(text: str) -> str:

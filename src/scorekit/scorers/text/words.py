@@ -12,6 +12,7 @@ from scorekit.scorers.text.languages import CHINESE_PARTICLES, FUNCTION_WORDS, N
 if TYPE_CHECKING:
     import regex
 
+_SAMPLE = 2000
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 # Other scripts' marks are letters in their own right.
 _ACCENTS = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
@@ -40,7 +41,7 @@ class Language:
     def __init__(self, text: str) -> None:
         from Stemmer import Stemmer
 
-        used = {word for _, word in tokens(text)}
+        used = {word for _, word in tokens(text[:_SAMPLE])}
         self.name = max(FUNCTION_WORDS, key=lambda name: len(used.intersection(FUNCTION_WORDS[name].split())))
         self._function_words = set(FUNCTION_WORDS[self.name].split())
         self._negations = set(NEGATIONS[self.name].split())
