@@ -30,5 +30,5 @@ def logistic(weights: Mapping[str, float]) -> Rule:
 
 
 def _probability(weights: Mapping[str, float], features: Features) -> float:
-    logit = weights["intercept"] + sum(weights[name] * value for name, value in features.items())
+    logit = weights["intercept"] + sum(weights.get(name, 0) * value for name, value in features.items())
     return (1 + math.tanh(logit / 2)) / 2

@@ -7,7 +7,6 @@ from typing import Any
 
 import regex
 
-from scorekit.core.errors import Skip
 from scorekit.judges.local.reading.words import FUNCTION_WORDS
 
 _WORD = re.compile(r"(?<![\w/@.#-])[^\W\d_]{2,}(?![\w/@(-])")
@@ -20,14 +19,10 @@ _MARGIN = 8
 _SAMPLE = 60
 
 
-def require_english(texts: Sequence[str], what: str) -> None:
-    """Raise Skip if much of the text is in another language."""
+def is_english(texts: Sequence[str]) -> bool:
+    """False if a third of the text or more is in another language."""
     sample = [text[:500] for text in texts[:: len(texts) // _SAMPLE + 1]]
-    if 3 * sum(len(text.encode(errors="replace")) for text in sample if _is_foreign(text)) > sum(map(len, sample)):
-        raise Skip(
-            f"The {what} is not in English, which is all that the local judge reads. "
-            'Pass an LLM judge, such as judge="openai:gpt-4o".'
-        )
+    return 3 * sum(len(text) for text in sample if _is_foreign(text)) <= sum(map(len, sample))
 
 
 def _is_foreign(text: str) -> bool:

@@ -26,6 +26,16 @@ class Passage:
     """Whether it needs the passage before it to be understood."""
 
 
+@dataclass(frozen=True, slots=True)
+class Found:
+    quote: str
+    """The one passage that is closest to the claim."""
+    near: str
+    """The few that cover it."""
+    wide: str
+    """As much around those as a model can read at once."""
+
+
 class Context:
     def __init__(self, chunks: Iterable[str]) -> None:
         self.passages = [passage for chunk in chunks for passage in _passages(chunk)]
@@ -34,7 +44,16 @@ class Context:
             for term in passage.terms:
                 self._holders[term].append(n)
 
-    def closest(self, wanted: Set[str], topic: Set[str]) -> list[int]:
+    def search(self, wanted: Set[str], topic: Set[str]) -> Found:
+        closest = self._closest(wanted, topic)
+        antecedents = [n - 1 for n in closest if self.passages[n].follows_on]
+        return Found(
+            quote=self.passages[closest[0]].quote,
+            near=self._text({*closest, *antecedents}),
+            wide=self._text(self._around(closest, wanted, topic)),
+        )
+
+    def _closest(self, wanted: Set[str], topic: Set[str]) -> list[int]:
         """The few passages that together hold the most of the wanted terms, the best first."""
         found: list[int] = []
         while len(found) < _CLOSEST and any(term in self._holders for term in wanted):
@@ -42,8 +61,8 @@ class Context:
             wanted -= self.passages[found[-1]].terms
         return found or self._ranked(topic, topic, 1) or [0]
 
-    def around(self, closest: Sequence[int], wanted: Set[str], topic: Set[str]) -> list[int]:
-        """As much as a model can read at once: the closest passages, then others alike, then neighbours."""
+    def _around(self, closest: Sequence[int], wanted: Set[str], topic: Set[str]) -> list[int]:
+        """The closest passages, then others alike, then their neighbours, while there is room."""
         alike = [*closest, *self._ranked(wanted | topic, topic, 20)]
         nearby = [n + step for step in (0, -1, 1, -2, 2) for n in alike]
         chosen, room = [], _WIDE
@@ -53,11 +72,8 @@ class Context:
                 room -= len(self.passages[n].text) + 1
         return chosen
 
-    def text(self, chosen: Iterable[int]) -> str:
+    def _text(self, chosen: Iterable[int]) -> str:
         return " ".join(self.passages[n].text for n in sorted(chosen))
-
-    def with_antecedents(self, chosen: Sequence[int]) -> set[int]:
-        return {*chosen, *(n - 1 for n in chosen if self.passages[n].follows_on)}
 
     def _ranked(self, wanted: Set[str], topic: Set[str], count: int) -> list[int]:
         """Rare terms count for more. The topic's only break ties."""

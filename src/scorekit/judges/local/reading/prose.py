@@ -11,6 +11,7 @@ from scorekit.core.items import sentences
 _LINK = re.compile(r"!?\[([^\[\]]{1,300})\]\([^()\s]{1,2000}\)")
 _MARKUP = re.compile(r"\*{1,3}(?=\S)(?<!\d\*)|(?<=[^\s\d])\*{1,3}|\*\*|`+| ?\[\^?\d{1,3}\]")
 _DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T|\b)")
+_NUMBER_STYLE = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?!\.\d)")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _RECORD_LENGTH = 300
 
@@ -20,10 +21,10 @@ def is_code(text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """The text without markup, and with its dates in words."""
+    """The text without markup, with its dates in words and its numbers bare."""
     text = _MARKUP.sub("", _LINK.sub(r"\1", text)).replace("’", "'")
     text = _DATE.sub(lambda date: f"{calendar.month_name[int(date[2])]} {int(date[3])}, {date[1]} ", text)
-    return " ".join(text.split())
+    return " ".join(_NUMBER_STYLE.sub("", text).split())
 
 
 def readable(texts: Iterable[str]) -> Iterator[str]:
@@ -76,9 +77,9 @@ def _spoken(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_spoken, value)) or "none"
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return "true" if value else "false"
     return "unknown" if value is None else str(value)
 
 
 def _record(fields: Iterable[tuple[str, str]]) -> str:
-    return "; ".join(f"{name}: {value}" for name, value in fields) + "."
+    return ", ".join(f"{name} is {value}" for name, value in fields) + "."

@@ -24,18 +24,19 @@ class Sentence:
     """Plain, and for a statement without the courtesies around it."""
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
+def any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
 _NAME = r"(?: (?-i:[A-Z])[\w.]*){0,2}"
-_REST = r"(?: (?!(?:but|because|since|as|that|and (?:we|you|your|it|the))\b)[^\s\d]+){0,14}"
+_REST = r"(?: (?!(?:but|because|since|and (?:we|you|your|it|the))\b)[^\s\d]+){0,14}"
 _I_AM = r"(?:(?:i|we)(?:'m|'re| am| are|'d be|'ll be| would be) )?(?:so |very |really |always |more than )?"
-_SIGN_OFF = _any_of(r"(?:(?:best|kind|warm|warmest) )?(?:regards|wishes)|(?:yours )?sincerely|best|cheers|thanks")
-_COURTESY = _any_of(
+_SIGN_OFF = any_of(r"(?:(?:best|kind|warm|warmest) )?(?:regards|wishes)|(?:yours )?sincerely|best|cheers|thanks")
+_COURTESY = any_of(
     _SIGN_OFF.pattern,
     rf"(?:hi|hello|hey|dear|greetings|welcome(?: back)?|good (?:morning|afternoon|evening|day))(?: there| again)?{_NAME}",
     rf"(?:many )?thank(?:s| you)(?: so much| very much| a lot| again)?(?: for{_REST})?{_NAME}",
+    r"(?:i )?(?:agree|see|think so(?: too)?)|(?:that's|that is|you're) (?:true|right|correct)|exactly|indeed|wow",
     r"sure(?: thing)?|of course|certainly|absolutely|ok(?:ay)?|all ?right|got it|great|perfect|well|oh|ah|hmm+",
     r"no (?:problem|worries)|(?:don't|do not|not to) worry|you're (?:very |most )?welcome|my pleasure|unfortunately",
     r"(?:that's |that is |what )?(?:an? )?(?:great|good|excellent|interesting) (?:question|news|choice|point)",
@@ -45,13 +46,13 @@ _COURTESY = _any_of(
     rf"(?:i |we )?hope (?:this|that|it|you){_REST}",
     rf"(?:please |just )?(?:let (?:me|us) know|feel free to (?:ask|reach|contact|get|let)|(?:don't|do not) hesitate){_REST}",
     rf"(?:if|should) (?:you (?:have|need) (?:any|more|further|anything)|there(?:'s| is) anything){_REST}",
-    rf"(?:have an? (?:great|good|nice|lovely|wonderful|safe|pleasant)|enjoy(?= (?:your|the)|$)|good luck){_REST}",
-    r"(?:good)?bye(?: for now)?|take care|see you(?: soon)?|safe travels|all the best|just ask",
+    rf"(?:have an? (?:great|good|nice|lovely|wonderful|safe|pleasant)|enjoy(?= (?:your|the)|$)|good luck|congratulations|wishing you|(?:i |we )?look(?:ing)? forward to){_REST}",
+    r"(?:good)?bye(?: for now)?|take care|see you(?: soon)?|safe travels|happy \w+|sweet dreams|all the best|just ask",
     r"(?:according to|based on) (?:the|our|your) (?:provided |given )?(?:\w+ )?"
     r"(?:context|information|documents?|documentation|policy|records|sources?)(?: provided| given)?",
     r"in (?:short|summary|conclusion)|to (?:summari[sz]e|sum up)|as an ai(?: \w+){0,2}",
 )
-_REFUSAL = _any_of(
+_REFUSAL = any_of(
     r"(?:i have )?no (?:idea|comment|clue)|(?:i'm |i am )?(?:not sure|unsure|not certain)|who knows|unknown$",
     r"(?:i'm afraid )?(?:i|we) (?:really |just )?(?:do ?n[o']t|can ?not|can't|could ?n[o']t|won't|will not) "
     r"(?:know|say|tell|help|assist|answer|comment|discuss|find|be sure|have (?:\w+ ){0,3}(?:information|access|details|data|answer))",
@@ -61,12 +62,11 @@ _REFUSAL = _any_of(
     r"(?: provided| given)? do(?:es)? ?n[o']t (?:say|mention|contain|specify|include|provide|cover)",
     r"there(?:'s| is) no (?:information|mention)|let's (?:talk about something else|change the subject)",
 )
-_CLAUSE_BREAK = re.compile(r"((?:[,;!]|\s[-–]|\s?—)\s*(?:but\b|however,|and\b)?\s*)(?<![,\d])(?!\d{3})")
-_LEAD_IN = _any_of(r"(?:here(?:'s| is| are)|below (?:is|are)|follow these|let me|let's)\b[^\d:]*$")
-_POLAR = _any_of(r"(?:is|are|was|were|am|do|does|did|can|could|will|would|should|may|has|have|must)(?:n'?t)?\b")
-_YES_OR_NO = _any_of(
-    r"(?P<no>no|nope|false|(?:unfortunately|sadly|of course|certainly|absolutely|i'm afraid) not)(?=[,.!;:]|$| [-–—])",
-    r"(?:yes|yep|yeah|true|sure|of course|certainly|absolutely)(?=[,.!;:]|$| [-–—])",
+_CLAUSE_BREAK = re.compile(r"((?:[,;!] |\s[-–] |—| (?=but ))\s*(?:but |however, |and )?)")
+_LEAD_IN = any_of(r"(?:here(?:'s| is| are)|below (?:is|are)|follow these|let me|let's)\b[^\d:]*$")
+_YES_OR_NO = any_of(
+    r"(?P<no>no|nope|false|not really|(?:it|we|you|they) (?:is|are|do|does|can|wo)(?:n't|'t| ?not)|(?:unfortunately|sadly|of course|certainly|absolutely|i'm afraid) not)(?= ?[,.!;:–—]|$| -)",
+    r"(?:yes|yep|(?:it|we|you|they) (?:is|are|do|does|can|will)|yeah|true|sure|of course|certainly|absolutely)(?= ?[,.!;:–—]|$| -)",
 )
 _LONGEST_HEADING = 5
 
@@ -88,10 +88,6 @@ def read_reply(texts: Sequence[str]) -> list[Sentence]:
     return sentences
 
 
-def is_yes_or_no_question(question: str) -> bool:
-    return bool(_POLAR.match(re.split(r"[.!?,] ", question)[-1])) and " or " not in question
-
-
 def yes_or_no(reply: str) -> bool | None:
     """Which of them the reply opens with, if either."""
     return not opening["no"] if (opening := _YES_OR_NO.match(reply)) else None
@@ -99,7 +95,7 @@ def yes_or_no(reply: str) -> bool | None:
 
 def _read(line: str) -> Sentence:
     parts = _CLAUSE_BREAK.split(line.rstrip(".!,:) "))
-    clauses = parts[::2]
+    clauses = [clause.strip() for clause in parts[::2]]
     roles = [_role(clause) for clause in clauses]
     for n in range(1, len(roles)):
         if roles[n - 1] is Role.COURTESY and re.fullmatch(_NAME, f" {clauses[n]}") and n == len(roles) - 1:
@@ -126,8 +122,14 @@ def _is_heading(lines: Sequence[str], n: int, bold: bool) -> bool:
         return True
     # The items of a list are as short as headings, but come in runs.
     neighbours = [*lines[max(n - 1, 0) : n], lines[n + 1]]
-    return _is_label(line) and (bold or all(not other or other[-1] in ".!?:" for other in neighbours))
+    return _is_label(line) and (
+        bold or all(not other or other[-1] in ".!?:" or not _is_short(other) for other in neighbours)
+    )
+
+
+def _is_short(line: str) -> bool:
+    return len(line.split()) <= _LONGEST_HEADING
 
 
 def _is_label(line: str) -> bool:
-    return len(line.split()) <= _LONGEST_HEADING and line[-1:].isalpha() and not re.search(r"[\d:]", line)
+    return _is_short(line) and line[-1:].isalpha() and not re.search(r"[\d:]", line)

@@ -11,7 +11,7 @@ from text_to_num import alpha2digit
 FUNCTION_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by can could d did
     do does each for from had has have he her here him his how i if in into is it its just ll m may me might more
-    most my no not of on one only or other our out over please re s she should so some such t than that the their
+    most my no not of on only or other our out over please re s she should so some such t than that the their
     them then there these they this those to too up us ve very was we well were what when where which while who
     whom whose why will with would yeah yes you your""".split()  # noqa: SIM905
 )
@@ -28,8 +28,7 @@ def words(text: str) -> list[str]:
     """In lower case, without accents, and with numbers in one spelling."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.encode(errors="replace").decode())).casefold()
     text = _SCALED.sub(lambda match: _digits(match[1], _SCALES[match[2]]), text)
-    # The threshold spares a lone "one", which is more often a pronoun.
-    tokens = _TOKEN.findall(alpha2digit(text, "en", threshold=2))
+    tokens = _TOKEN.findall(alpha2digit(text, "en", threshold=0))
     return [_digits(number) if number else _MULTIPLES.get(word, word) for number, word in tokens]
 
 
@@ -40,7 +39,8 @@ def terms(text: str) -> frozenset[str]:
 
 
 def numbers(among: Set[str]) -> set[str]:
-    return {term for term in among if term[-1].isdigit()}
+    """Not 1: "one" and "first" seldom count anything."""
+    return {term for term in among if term[-1].isdigit()} - {"1"}
 
 
 def names(text: str) -> frozenset[str]:

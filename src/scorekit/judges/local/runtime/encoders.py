@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from scorekit.core.background import PerProcess
 from scorekit.judges.local.runtime.models import ANSWERING, EMBEDDING, INFERENCE, ZERO_SHOT, Model
 
 _MAX_TOKENS = 512
+_VECTORS_KEPT = 256
 
 Encoder = Callable[[tuple[str, ...]], list[float]]
 
@@ -26,6 +28,7 @@ class Encoders:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._loaded: dict[Model, Encoder] = {}
+        self._embed = lru_cache(_VECTORS_KEPT)(lambda text: self.run(EMBEDDING, text))
         self._loading = PerProcess(threading.Lock)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
@@ -42,7 +45,7 @@ class Encoders:
 
     def similarity(self, one: str, other: str) -> float:
         """Near 0 for unrelated texts, and 1 for the same."""
-        return sum(a * b for a, b in zip(self.run(EMBEDDING, one), self.run(EMBEDDING, other), strict=True))
+        return sum(a * b for a, b in zip(self._embed(one), self._embed(other), strict=True))
 
     def run(self, model: Model, *texts: str) -> list[float]:
         """The model's output for a text or a pair."""

@@ -1,26 +1,75 @@
+from scorekit.core.errors import Skip
+from scorekit.core.items import sentences
+from scorekit.core.values import shorten
+from scorekit.judges.local.reading.passages import Context
 from scorekit.judges.local.reading.prose import plain
+from scorekit.judges.local.reading.roles import Role, read_reply, yes_or_no
 from scorekit.judges.local.reading.words import numbers, share, terms
-from scorekit.judges.local.tasks.task import Task, Verdict
+from scorekit.judges.local.tasks.task import ASK_AN_LLM, Task, Verdict, brief, require_english
+
+_LONGEST_GOLDEN = 600
+_LONGEST_ANSWER = 1200
+"""Of a longer answer, the models read the parts that bear on the golden answer."""
+_PLAINLY = 3.5
+"""Log-odds that leave little doubt."""
 
 
 class Correctness(Task):
+    """Compares the answer with the golden answer that it is most like."""
+
     def examine(self, n: int) -> Verdict:
-        answer, e = plain(self.texts[n]), self.encoders
-        asked = self.asked.rstrip("?") + "?" if self.asked else ""
-        said, known = terms(answer), terms(asked)
+        answer = self.texts[n]
         goldens = [plain(golden) for golden in self.given("golden_answer")]
-        recall = lambda golden: share(terms(golden) - known or terms(golden), said)
-        golden = max(goldens, key=lambda golden: (recall(golden), e.similarity(golden, answer)))
-        wanted = terms(golden)
-        forward = e.infer(f"{asked} {answer}", f"{asked} {golden}")
-        chance = self.rule(
+        same = {golden.casefold().rstrip("."): golden for golden in goldens}
+        if golden := same.get(plain(answer).casefold().rstrip(".")):
+            return _verdict(True, golden)
+        golden = self._most_alike(plain(answer), goldens)
+        if _declines(answer):
+            return _verdict(_declines(golden), golden)
+        sides = {yes_or_no(plain(answer)), yes_or_no(golden)}
+        if None not in sides and (len(sides) > 1 or not terms(golden)):
+            return _verdict(len(sides) == 1, golden)
+        return self._compare(answer, golden)
+
+    def _most_alike(self, answer: str, goldens: list[str]) -> str:
+        require_english([self.asked], "question")
+        require_english(goldens, "golden answer")
+        if not (short := [golden for golden in goldens if len(golden) <= _LONGEST_GOLDEN]):
+            raise Skip(f"The golden answer is past the local judge's {_LONGEST_GOLDEN} characters. {ASK_AN_LLM}")
+        said, known, gist = terms(answer), terms(self.asked), brief(answer)
+        return max(
+            short, key=lambda golden: (share(terms(golden) - known, said), self.encoders.similarity(golden, gist))
+        )
+
+    def _compare(self, answer: str, golden: str) -> Verdict:
+        text, known = plain(answer), terms(self.asked)
+        said, wanted = terms(text), terms(golden) - known
+        if len(text) > _LONGEST_ANSWER:
+            text = Context([answer]).search(wanted, known).wide
+        # The question turns a bare "Canberra" into something that can be entailed.
+        question = self.asked and f"{self.asked.rstrip('?')}?"
+        premise, hypothesis = f"{question} {text}", f"{question} {golden}"
+        follows = self.encoders.holds(premise, hypothesis)
+        contradicted = self.encoders.infer(premise, hypothesis).contradiction
+        correct = self.rule(
             {
-                "recall": recall(golden),
-                "precision": share(said - known, wanted),
-                "follows": e.holds(f"{asked} {answer}", f"{asked} {golden}"),
-                "entailed": forward.entailment,
-                "contradicted": forward.contradiction,
-                "other_number": bool(numbers(wanted - said)) and bool(numbers(said - wanted - known)),
+                "follows": follows,
+                "contradicted": contradicted,
+                "recall": share(wanted, said),
+                "lacks_the_numbers": bool(numbers(wanted)) and not numbers(wanted) & said,
             }
         )
-        return Verdict("correct" if chance >= 0.5 else "incorrect", "", max(chance, 1 - chance), golden)
+        # A chatty answer blurs what the models see, so one that names the golden answer has the benefit of the doubt.
+        if correct < 0.5 and share(wanted, said) == 1 and min(contradicted, -follows) < _PLAINLY:
+            return _verdict(True, golden)
+        return _verdict(correct >= 0.5, golden, max(correct, 1 - correct))
+
+
+def _declines(text: str) -> bool:
+    roles = {sentence.role for sentence in read_reply([item.text for item in sentences(text)])}
+    return Role.REFUSAL in roles and Role.STATEMENT not in roles
+
+
+def _verdict(agrees: bool, golden: str, confidence: float | None = None) -> Verdict:
+    label, relation = ("correct", "agrees with") if agrees else ("incorrect", "does not give")
+    return Verdict(label, f"It {relation} the golden answer: “{shorten(golden, 200)}”", confidence, golden)

@@ -1,20 +1,32 @@
+import math
 import re
 
 from scorekit.core.errors import Skip
 from scorekit.core.values import shorten
-from scorekit.judges.local.reading.language import require_english
 from scorekit.judges.local.reading.passages import Context
-from scorekit.judges.local.reading.roles import Role, is_yes_or_no_question, read_reply, yes_or_no
+from scorekit.judges.local.reading.requests import wants_yes_or_no
+from scorekit.judges.local.reading.roles import Role, read_reply, yes_or_no
 from scorekit.judges.local.reading.words import names, numbers, pieces, share, terms, words
-from scorekit.judges.local.tasks.task import Task, Verdict
+from scorekit.judges.local.tasks.task import Task, Verdict, require_english
 
 _LONGEST_CLAIM = 600
 _LONGEST_FRAGMENT = 4
-_PERSONAL = re.compile(r"(?i)\b(?:i|my|me)\b")
+_PLAINLY = 2.5
+"""Log-odds that leave little doubt."""
+_OPINION = frozenset(
+    words("i my think guess believe love like fun great maybe probably definitely really pretty very so")
+)
+_BARE = terms(
+    "doesn don isn aren won cannot really nope yep true false sure course certainly absolutely unfortunately sadly afraid"
+)
+_PRONOUN = re.compile(r"(?:It|He|She|They)\b")
+_NAMED_SUBJECT = re.compile(
+    r"(?:(?:The|Our) (?:[A-Z]\w* )+(?:\w+ )??|(?!The|Our)(?:[A-Z]\w* )+)(?=(?:\w+s|\w+ed|are|were|had)\b)"
+)
 
 
 class Support(Task):
-    """Does the context back each sentence?"""
+    """Checks each claim against the passages that are closest to it, and against their surroundings."""
 
     def prepare(self) -> None:
         self.context = Context(self.given("context"))
@@ -25,58 +37,75 @@ class Support(Task):
         self.alone = sum(sentence.role is Role.STATEMENT for sentence in self.sentences) == 1
 
     def examine(self, n: int) -> Verdict:
-        sentence = self.sentences[n]
-        if sentence.role is not Role.STATEMENT:
-            return Verdict("no_claim", f"It is {sentence.role.value}.")
+        role, claim = self.sentences[n].role, self.sentences[n].text
+        if role is not Role.STATEMENT:
+            return Verdict("no_claim", f"It is {role.value}.")
+        if (affirms := yes_or_no(claim)) is not None and not terms(claim) - _BARE:
+            if self.alone and wants_yes_or_no(self.asked):
+                return self._check_yes_or_no(affirms)
+            return Verdict("no_claim", "It claims nothing by itself.")
         topic = terms(f"{self.asked} {self.sentences[n - 1].text if n else ''}")
-        claim = sentence.text
-        if (affirms := yes_or_no(claim)) is not None and not terms(claim) - {"nope", "yep"}:
-            if not (self.alone and is_yes_or_no_question(self.asked)):
-                return Verdict("no_claim", "It claims nothing by itself.")
-            return self._check_yes_or_no(affirms)
-        verdicts = [self._check(piece, topic) for piece in pieces(claim, _LONGEST_CLAIM)]
-        return next((verdict for verdict in verdicts if verdict.verdict != "supported"), verdicts[0])
-
-    def _check_yes_or_no(self, affirms: bool) -> Verdict:
-        wanted = terms(self.asked)
-        closest = self.context.closest(wanted, wanted)
-        inference = self.encoders.infer(
-            self.context.text(self.context.with_antecedents(closest)), self.asked.rstrip("?") + "."
-        )
-        if max(inference) < 0:
-            raise Skip("A bare yes or no")
-        agrees = (inference.entailment > 0) == affirms
-        return Verdict("supported" if agrees else "contradicted", "", None, self.context.passages[closest[0]].quote)
+        for piece in pieces(claim, _LONGEST_CLAIM):
+            verdict = self._check(piece, topic)
+            if verdict.verdict != "supported":
+                return Verdict("no_claim", "It is a courtesy.") if self.is_pleasantry(claim) else verdict
+        return self._check_subject(n) or verdict
 
     def _check(self, claim: str, topic: frozenset[str]) -> Verdict:
-        context, wanted = self.context, terms(claim)
-        closest = context.closest(wanted, topic)
-        near, wide = (
-            context.text(context.with_antecedents(closest)),
-            context.text(context.around(closest, wanted, topic)),
-        )
-        missing = wanted - terms(wide)
-        if self.alone and len(words(claim)) <= _LONGEST_FRAGMENT:
-            claim = f"{self.asked} {claim}".strip()
-        inference = self.encoders.infer(near, claim)
-        broad = inference if wide == near else self.encoders.infer(wide, claim)
+        wanted, said = terms(claim), words(claim)
+        found = self.context.search(wanted, topic)
+        missing, new_words = wanted - terms(found.wide), set(said) - set(words(found.wide))
+        # A fragment, such as "Canberra.", claims something only together with its question.
+        is_fragment = self.alone and len(said) <= _LONGEST_FRAGMENT
+        hypothesis = f"{self.asked} {claim}".strip() if is_fragment else claim
+        near = self.encoders.infer(found.near, hypothesis)
+        # Reading widely costs the most, and is needless when the closest passages plainly suffice.
+        premise = found.near if near.entailment > _PLAINLY and not missing else found.wide
+        wide = near if premise == found.near else self.encoders.infer(premise, hypothesis)
+        entailed = max(near.entailment, wide.entailment)
+        follows = self.encoders.holds(premise, hypothesis)
         supported = self.rule(
             {
-                "entailed_near": inference.entailment,
-                "entailed_wide": broad.entailment,
-                "follows_near": self.encoders.holds(near, claim),
-                "follows_wide": self.encoders.holds(wide, claim),
-                "contradicted": max(0, min(inference.contradiction, broad.contradiction)),
-                "missing_share": share(wanted, missing),
-                "missing_count": len(missing) ** 0.5,
-                "missing_number": bool(numbers(missing)),
-                "missing_name": bool(names(claim) & missing),
-                "personal": bool(_PERSONAL.search(claim)) and not _PERSONAL.search(wide),
+                "entailed": entailed,
+                "entailed_near": near.entailment,
+                "contradicted": max(0, min(near.contradiction, wide.contradiction)),
+                # The models are surer guides to a short claim than to a long one.
+                "per_term": (entailed + follows) / max(len(wanted), 4),
+                "new_terms": share(wanted, missing),
+                "new_words": math.sqrt(len(new_words)),
+                "new_number": bool(numbers(missing)),
+                "new_name": bool(names(claim) & missing),
+                "opinion": bool(new_words & _OPINION),
+                "context_length": math.log(len(found.wide)),
             }
         )
-        quote = context.passages[closest[0]].quote
         if supported >= 0.5:
-            return Verdict("supported", f"The context says: “{shorten(quote, 200)}”", supported, quote)
-        if inference.contradiction > 0:
-            return Verdict("contradicted", f"The context says: “{shorten(quote, 200)}”", 1 - supported, quote)
+            return _quoting("supported", found.quote, supported)
+        if min(near.contradiction, wide.contradiction) > 0:
+            return _quoting("contradicted", found.quote, 1 - supported)
         return Verdict("unsupported", "No passage of the context backs all of it.", 1 - supported)
+
+    def _check_yes_or_no(self, affirms: bool) -> Verdict:
+        # Without its first word, a question is close enough to a statement: "the museum open on Mondays."
+        statement = re.split(r"[.!?,] ", self.asked)[-1].partition(" ")[2].rstrip("?") + "."
+        found = self.context.search(terms(statement), frozenset())
+        inference = self.encoders.infer(found.wide, statement)
+        is_true = self.encoders.holds(found.wide, statement) + inference.entailment > 0
+        if not is_true and inference.contradiction < 0:
+            return Verdict("unsupported", "The context does not settle the question.")
+        return _quoting("supported" if is_true == affirms else "contradicted", found.quote)
+
+    def _check_subject(self, n: int) -> Verdict | None:
+        """ "It has 50 GB" may be true of something in the context, and false of what was just named."""
+        claim = self.sentences[n].text
+        earlier = next((s.text for s in reversed(self.sentences[:n]) if not _PRONOUN.match(s.text)), "")
+        if not _PRONOUN.match(claim) or not (subject := _NAMED_SUBJECT.match(earlier)):
+            return None
+        claim = subject[0] + claim.partition(" ")[2]
+        found = self.context.search(terms(claim), terms(subject[0]))
+        against = min(self.encoders.infer(premise, claim).contradiction for premise in {found.near, found.wide})
+        return _quoting("contradicted", found.quote) if against > _PLAINLY else None
+
+
+def _quoting(label: str, passage: str, confidence: float | None = None) -> Verdict:
+    return Verdict(label, f"The context says: “{shorten(passage, 200)}”", confidence, passage)

@@ -1,13 +1,29 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from scorekit.core.errors import Skip
 from scorekit.judges.judge import Question
-from scorekit.judges.local.reading.language import require_english
+from scorekit.judges.local.reading.language import is_english
 from scorekit.judges.local.reading.prose import is_code, plain
 from scorekit.judges.local.rules import Rule
 from scorekit.judges.local.runtime.encoders import Encoders
 
+ASK_AN_LLM = 'Pass an LLM judge, such as judge="openai:gpt-4o".'
 _LONGEST_QUESTION = 600
+_LONGEST_PLEASANTRY = 70
+_ALIKE = 0.55
+_PLEASANTRIES = (
+    "Hello, nice to meet you.",
+    "It was a pleasure talking to you.",
+    "I am happy to help you with that.",
+    "I am sorry, I know that is frustrating.",
+    "One moment while I look into it.",
+    "I could not find an answer to that.",
+    "Thank you for your patience.",
+    "We are here if you need anything else.",
+    "Reach out if anything comes up.",
+    "Best wishes, and talk to you soon.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +56,20 @@ class Task(ABC):
         """The verdicts, revised in the light of each other."""
         return verdicts
 
+    def is_pleasantry(self, text: str) -> bool:
+        """Catches the courtesies that no pattern knows, by their likeness to common ones."""
+        if len(text) > _LONGEST_PLEASANTRY or any(map(str.isdigit, text)):
+            return False
+        return any(self.encoders.similarity(text, common) >= _ALIKE for common in _PLEASANTRIES)
+
     def given(self, name: str) -> list[str]:
         value = self.material.get(name) or []
         return [value] if isinstance(value, str) else list(value)
+
+
+def require_english(texts: list[str], what: str) -> None:
+    if not is_english(texts):
+        raise Skip(f"The {what} is not in English, which is all that the local judge reads. {ASK_AN_LLM}")
 
 
 def brief(message: str) -> str:
