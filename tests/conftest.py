@@ -46,3 +46,20 @@ def kit(tmp_path):
 
     with Scorekit(tmp_path / "scores.db", exit_timeout=0) as kit:
         yield kit
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres
+
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path):
+    """Where an empty database is, of each kind."""
+    return (
+        str(tmp_path / "scores.db") if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    )

@@ -20,10 +20,11 @@ _ROLES = {
     "function": "tool",
 }
 _TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
-_CALL_PARTS = {"tool_use", "server_tool_use", "tool_call", "function_call", "function"}
+_CALL_PARTS = {"tool_use", "server_tool_use", "tool_call", "function_call"}
 _RESULT_PARTS = {"tool_result", "tool_call_response", "function_call_output"}
 _THOUGHT_PARTS = {"thinking", "redacted_thinking", "reasoning"}
 _MEDIA_PARTS = {"image", "image_url", "input_image", "input_audio", "input_file", "document", "blob"}
+_MEDIA_KEYS = {"source", "image_url", "input_audio", "file_id", "file_data", "base64", "mime_type"}
 
 
 @dataclass(slots=True)
@@ -148,7 +149,7 @@ def text_of(content: Any) -> str | None:
     """What a message says, or None if it only thinks or uses tools."""
     if content is None or isinstance(content, str):
         return content
-    if not _is_parts(content) and not all(isinstance(part, str) or _kind(part) for part in _parts(content)):
+    if not isinstance(content, list) or not all(isinstance(part, str | dict) for part in content):
         return as_text(content)
     texts = list(_texts(_parts(content)))
     return "\n".join(texts) if texts else None
@@ -158,7 +159,7 @@ def _texts(parts: list[Any]) -> Iterator[str]:
     for part in parts:
         kind = _kind(part)
         if kind is None:
-            yield as_text(part)
+            yield as_text(part["text"] if isinstance(part, dict) and part.keys() == {"text"} else part)
         elif kind in _TEXT_PARTS:
             yield as_text(_first(part, "text", "content", "refusal"))
         elif kind not in _CALL_PARTS | _RESULT_PARTS | _THOUGHT_PARTS:
@@ -189,13 +190,14 @@ def _from_pair(member: Any) -> Any:
 def _role(message: Any) -> str | None:
     if not isinstance(message, dict) or not message.keys() & {"content", "parts", "tool_calls", "refusal"}:
         return None
-    return _ROLES.get(as_text(message.get("role", message.get("type"))).lower())
+    langchain_role = message.get("type") if _kind(message) in ("human", "ai", "system", "tool") else None
+    return _ROLES.get(as_text(message.get("role", langchain_role)).lower())
 
 
 def _kind(part: Any) -> str | None:
     if not isinstance(part, dict):
         return None
-    kind = "text" if part.keys() == {"text"} else part.get("type")
+    kind = part.get("type")
     return kind if isinstance(kind, str) else None
 
 
@@ -205,7 +207,8 @@ def _parts(content: Any) -> list[Any]:
 
 def _is_parts(value: Any) -> bool:
     return isinstance(value, list) and any(
-        _kind(part) in _MEDIA_PARTS or (_kind(part) in _TEXT_PARTS and "text" in part) for part in value
+        (_kind(part) in _MEDIA_PARTS and part.keys() & _MEDIA_KEYS) or (_kind(part) in _TEXT_PARTS and "text" in part)
+        for part in value
     )
 
 

@@ -14,6 +14,7 @@ MAX_CHARACTERS = 10_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 64
 
+_BASE64 = re.compile(r"[\w+/=-]{64,}", re.ASCII)
 _DATA_URL = re.compile(r"data:([\w.+/-]+);base64,[A-Za-z0-9+/=]{64,}")
 
 
@@ -95,7 +96,7 @@ class _Snapshot:
 
     def _compound(self, value: Any) -> Any:
         if isinstance(value, dict | Mapping):
-            if "data" in value and ("media_type" in value or "mime_type" in value):
+            if "data" in value and _is_media(value):
                 value = {**value, "data": "[media]"}
             return {as_text(self.take(key)): self.take(member) for key, member in value.items()}
         if isinstance(value, Enum):
@@ -109,6 +110,12 @@ class _Snapshot:
         if isinstance(value, Set):
             return sorted((self.take(member) for member in value), key=as_text)
         return self.take(_contents(value))
+
+
+def _is_media(part: Mapping[str, Any]) -> bool:
+    data = part["data"]
+    is_encoded = isinstance(data, bytes) or (isinstance(data, str) and _BASE64.fullmatch(data) is not None)
+    return is_encoded and any(key in part for key in ("media_type", "mime_type", "format"))
 
 
 def _decoded(data: bytes) -> str:

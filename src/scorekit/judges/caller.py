@@ -15,7 +15,7 @@ from scorekit.judges.tab import Tab
 from scorekit.judges.transport import Reply, Request, SchemaRejected, Transport
 
 LONGEST_WAIT = 120.0
-_BACKOFF = wait_exponential_jitter(0.5, max=8, jitter=0.25)
+_BACKOFF = wait_exponential_jitter(multiplier=0.5, max=8, jitter=0.25)
 
 
 class JudgeTimeout(JudgeError):

@@ -43,8 +43,8 @@ def read_health(database: Database, roster: Roster, recorder: Recorder | None) -
     is_paused = bool(recorder and recorder.committing.acquire(timeout=1))
     try:
         for outcome, unwritten in recorder.unwritten().items() if recorder else ():
-            for attachment, count in unwritten.items():
-                counts[attachment][outcome] += count
+            for attachment, number in unwritten.items():
+                counts[attachment][outcome] += number
         for attachment, stored in read_counts(database).items():
             counts[attachment].update(stored)
     except StoreError as error:

@@ -11,6 +11,7 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 
 from scorekit.core.errors import ScorekitError
+from scorekit.live.warner import Warner
 from scorekit.store.counts import add_counts
 from scorekit.store.database import DuplicateRow, RowRefused
 from scorekit.store.jobs import Attachment, Job
@@ -25,7 +26,6 @@ MAX_BUFFERED_CHARACTERS = 200_000_000
 _BATCH = 500
 _COUNTS_EVERY = 1.0
 _RETRY_AFTER = 0.5
-_WARN_EVERY = 60.0
 
 
 class Entry:
@@ -85,7 +85,7 @@ class Recorder:
         # Reentrant, like the queue: the collector may close an abandoned stream, and so add a run, anywhere.
         self._lock = threading.RLock()
         self._wakeups: SimpleQueue[threading.Event | None] = SimpleQueue()
-        self._warned_at: dict[str, float] = {}
+        self._warn_of_failure, self._warn_of_loss = Warner(), Warner()
         self._stopped = False
         self.committing = threading.Lock()
         """Held from a commit until the buffer shows it, so that a reader of both counts each run once."""
@@ -153,7 +153,7 @@ class Recorder:
                     counted_at = time.monotonic()
             except ScorekitError as error:
                 self.failure, self.failures = str(error), self.failures + 1
-                self._warn("failure", f"{error}. Runs wait in memory until it works again.")
+                self._warn_of_failure(f"{error}. Runs wait in memory until it works again.")
                 time.sleep(_RETRY_AFTER)
                 continue
             self.failure = None
@@ -208,9 +208,4 @@ class Recorder:
     def _lose(self, entry: Entry, why: str) -> None:
         with self._lock:
             self._lost.update(job.attachment for job in entry.jobs)
-        self._warn("lost", f"A run of {entry.row.target!r} is lost: {why}. kit.health() counts all such runs.")
-
-    def _warn(self, topic: str, message: str) -> None:
-        if time.monotonic() - self._warned_at.get(topic, -_WARN_EVERY) >= _WARN_EVERY:
-            self._warned_at[topic] = time.monotonic()
-            log.warning("%s", message)
+        self._warn_of_loss(f"A run of {entry.row.target!r} is lost: {why}. kit.health() counts all such runs.")

@@ -14,11 +14,11 @@ from scorekit.core.background import PerProcess
 from scorekit.core.errors import StoreError, UsageError
 from scorekit.core.redaction import Redact, redacted
 from scorekit.core.run import Run, RunFields
-from scorekit.live.outbox_worker import OutboxWorker
+from scorekit.live.job_runner import JobRunner, WorkerSettings
 from scorekit.live.recorder import Entry, Recorder
 from scorekit.live.roster import Roster
 from scorekit.live.target import Kind, Target
-from scorekit.live.worker import Worker, WorkerSettings
+from scorekit.live.worker import Worker
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 from scorekit.store.jobs import Attachment, Job
 from scorekit.store.rows import run_row
@@ -94,6 +94,16 @@ class LiveScoring:
             time.sleep(max(0, min(pause, deadline - time.monotonic())))
             pause = min(pause * 1.2, 0.05)
 
+    def work(self, stop: threading.Event) -> None:
+        """Be a worker until told to stop. The jobs in hand then get `exit_timeout`; the rest are left to others."""
+        self.works = True
+        self.wake_worker()
+        while not stop.wait(1):
+            pass
+        self.works = False
+        self.worker.get().stop(self.exit_timeout)
+        self.close()
+
     def close(self) -> None:
         if self._closed:
             return
@@ -130,4 +140,4 @@ class LiveScoring:
             self._exit_deadline = None
 
     def _start_worker(self) -> Worker:
-        return OutboxWorker(self.store, self.roster, self.settings)
+        return Worker(JobRunner(self.store, self.roster, self.settings))

@@ -60,7 +60,7 @@ class Call(Recording):
         # A workflow cannot know yet whether a step will be sampled.
         super().__init__(source, bool(self._sampled or target.kind == "workflow" or (parent and parent.kept)))
         if self.kept:
-            self.note(input=input, **target.live.trace_ids())
+            self.note(**{**target.live.trace_ids(), "input": input})
 
     def finish(self, output: Any = None) -> Entry | None:
         if self._ended:

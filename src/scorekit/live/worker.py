@@ -1,103 +1,135 @@
-"""Turning jobs into stored scores. How jobs arrive depends on the queue; the rest is here."""
+"""One thread that claims jobs, hands them to their scorers and stores the scores, in batches."""
 
-import logging
+import threading
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, deque
+from contextlib import suppress
+from functools import partial
 
 from sqlalchemy import Connection
 
-from scorekit.core.errors import JudgeUnavailable, ScorekitError
-from scorekit.core.messages import Message
-from scorekit.core.run import Run
+from scorekit.core.errors import ScorekitError
 from scorekit.core.score import Score
-from scorekit.live.budget import DailyBudget
-from scorekit.live.roster import Roster
-from scorekit.pipeline.scoring import Scoring
-from scorekit.pipeline.session import Session
-from scorekit.store.jobs import Job
-from scorekit.store.replies import Replies
-from scorekit.store.rows import score_row
-from scorekit.store.store import Store
+from scorekit.live.job_runner import SHARED_ATTEMPTS, JobRunner, outage_delay
+from scorekit.live.warner import Warner
+from scorekit.pipeline.lane import BLOCKING_CALLS_AT_ONCE
+from scorekit.store.jobs import LEASE, Attachment, Job
 
-log = logging.getLogger("scorekit")
-
-SHARED_ATTEMPTS = 2
-"""A job whose process died this often may be the cause, so from then on it is tried alone."""
-MAX_ATTEMPTS = 4
-OUTAGE_PATIENCE = 6 * 3600
-HISTORY_TURNS = 100
-_LONGEST_BACKOFF = 30.0
+_POLL = 0.25
+_GATHER = 0.01
+_MOST_IN_HAND = 256
+_SUSPECT_ALONE_FOR = 2.0
 
 
-@dataclass(frozen=True)
-class WorkerSettings:
-    timeout: float
-    daily_budget: float | None
-    on_score: Callable[[Score], None]
+class Worker:
+    def __init__(self, runner: JobRunner) -> None:
+        self._runner = runner
+        self._woken = threading.Event()
+        self._queue = runner.store.jobs.queue(self.wake)
+        self._held: dict[tuple[str, ...], Job] = {}
+        self._unstarted: deque[Job] = deque()
+        self._finished: deque[tuple[Job, Score]] = deque()
+        self._just_finished: Counter[Attachment] = Counter()
+        self._paused_until: dict[Attachment, float] = {}
+        self._renewed_at = self._suspects_sought_at = self._alone_until = 0.0
+        self._stop_at: float | None = None
+        self._warn = Warner()
+        self._thread = threading.Thread(target=self._serve, name="scorekit worker", daemon=True)
+        self._thread.start()
 
-
-class Worker(ABC):
-    def __init__(self, store: Store, roster: Roster, settings: WorkerSettings) -> None:
-        self.store = store
-        self.roster = roster
-        self.replies = Replies(store.database)
-        self.budget = None if settings.daily_budget is None else DailyBudget(store.database, settings.daily_budget)
-        self._session = Session(budget=self.budget, timeout=settings.timeout)
-        self._on_score = settings.on_score
-        self._warned_at = -60.0
-
-    @abstractmethod
     def wake(self) -> None:
-        """There are new jobs, or new scorers."""
+        if not self._woken.is_set():
+            self._woken.set()
 
-    @abstractmethod
     def stop(self, timeout: float) -> None:
         """Take no more jobs, give those in hand this long to finish, and hand back the rest."""
+        self._stop_at = time.monotonic() + timeout
+        self.wake()
+        self._thread.join(timeout + 5)
 
-    def load(self, jobs: Sequence[Job]) -> dict[str, Run]:
-        """The jobs' runs, each with the earlier turns of its conversation."""
-        runs = self.store.queries.runs({job.run_id for job in jobs})
-        for run in runs.values():
-            is_turn = not run.parent_id or self.roster.targets[run.target or ""].kind == "agent"
-            if run.thread_id and is_turn and not run.history:
-                for turn in self.store.queries.thread(run, HISTORY_TURNS, only_earlier=True):
-                    if turn.answered and not turn.error:
-                        run.history += [Message("user", turn.input_text), Message("assistant", turn.output_text)]
-        return runs
+    def _serve(self) -> None:
+        while self._stop_at is None or (self._held and time.monotonic() < self._stop_at):
+            self._woken.wait(_POLL / 5 if self._held else _POLL)
+            # Work done in batches costs the app far less than work done reply by reply.
+            time.sleep(_GATHER)
+            self._woken.clear()
+            try:
+                self._save_finished()
+                self._renew()
+                if self._stop_at is None:
+                    self._claim()
+                    self._start_claimed()
+            except Exception as error:
+                self._warn(f"Scoring waits: {error}", with_traceback=not isinstance(error, ScorekitError))
+                time.sleep(_POLL)
+        with suppress(ScorekitError):
+            self._save_finished()
+            if held := list(self._held.values()):
+                self._runner.save([], partial(self._queue.release, held=held))
+                self._queue.acknowledge(held)
+        self._queue.close()
 
-    def start(self, job: Job, run: Run, done: Callable[[Score], None]) -> None:
-        scorer = self.roster.scorer_for(job)
-        session = replace(self._session, cache=self.replies.of(job.run_id)) if scorer.needs_loop else self._session
-        if job.attempts > MAX_ATTEMPTS:
-            gave_up = f"The process ended {MAX_ATTEMPTS} times while scoring this run. The scorer may be crashing it."
-            done(Scoring(scorer, run, session).ended_by(ScorekitError(gave_up)))
-        else:
-            scorer.submit(run, session, done)
+    def _claim(self) -> None:
+        now, scorers = time.monotonic(), self._runner.roster.scorers
+        ready = [attachment for attachment in scorers if self._paused_until.get(attachment, 0) <= now]
+        if self._claim_suspect(ready, now):
+            return
+        in_hand = Counter(job.attachment for job in self._held.values())
+        for attachment in ready:
+            # Each scorer has its own allowance. A slow one leaves jobs for other workers; a quick one takes many.
+            at_once = getattr(scorers[attachment].judge, "concurrency", BLOCKING_CALLS_AT_ONCE)
+            allowance = max(at_once, min(2 * self._just_finished[attachment], _MOST_IN_HAND))
+            if (room := allowance - in_hand[attachment]) > 0:
+                self._hold(self._queue.claim(attachment, room, range(SHARED_ATTEMPTS)))
 
-    def save(self, scores: Sequence[Score], also: Callable[[Connection], None] | None = None) -> None:
-        """Store the scores, the new replies and whatever else, in one transaction."""
-        rows = {score_row(score): score for score in scores}
-        with self.store.database.write() as connection:
-            saved_replies = self.replies.save(connection)
-            stored = self.store.jobs.finish(connection, rows)
-            if also:
-                also(connection)
-        self.replies.forget(saved_replies)
-        for row in stored:
-            self._on_score(rows[row])
+    def _claim_suspect(self, ready: list[Attachment], now: float) -> bool:
+        """Whether a job that may kill the process has it to itself, so that no other is blamed."""
+        if any(job.attempts > SHARED_ATTEMPTS for job in self._held.values()):
+            return now < self._alone_until
+        if now - self._suspects_sought_at < _POLL:
+            return False
+        for attachment in ready:
+            if suspects := self._queue.claim(attachment, 1, range(SHARED_ATTEMPTS, 2**31)):
+                self._hold(suspects)
+                self._alone_until = now + _SUSPECT_ALONE_FOR
+                return True
+        self._suspects_sought_at = now
+        return False
 
-    def warn(self, error: BaseException) -> None:
-        if time.monotonic() - self._warned_at >= 60:
-            self._warned_at = time.monotonic()
-            message = self.store.database.without_password(str(error))
-            log.warning("Scoring waits: %s", message, exc_info=not isinstance(error, ScorekitError))
+    def _hold(self, jobs: list[Job]) -> None:
+        # After a stall, our own lease may have run out on a job that is still in hand.
+        self._unstarted += [job for job in jobs if job.key not in self._held]
+        self._held |= {job.key: job for job in jobs}
 
+    def _start_claimed(self) -> None:
+        runs = self._runner.load(self._unstarted) if self._unstarted else {}
+        while self._unstarted:
+            job = self._unstarted.popleft()
+            if job.run_id in runs:
+                self._runner.start(job, runs[job.run_id], partial(self._done, job))
+            else:  # It was pruned meanwhile.
+                self._queue.acknowledge([self._held.pop(job.key)])
 
-def outage_delay(job: Job, score: Score) -> float | None:
-    """How long the job should wait, if its judge is only down for now. The wait grows with the outage."""
-    age = time.time() - job.queued_at
-    if not isinstance(score.cause, JudgeUnavailable) or age > OUTAGE_PATIENCE:
-        return None
-    return max(min(max(age / 4, 1.0), _LONGEST_BACKOFF), min(score.cause.retry_after or 0, 3600))
+    def _done(self, job: Job, score: Score) -> None:
+        self._finished.append((job, score))
+        self.wake()
+
+    def _save_finished(self) -> None:
+        finished = [(job, score, outage_delay(job, score)) for job, score in self._finished.copy()]
+        self._just_finished = Counter(job.attachment for job, _, delay in finished if delay is None)
+
+        def postpone(connection: Connection) -> None:
+            for job, score, delay in finished:
+                if delay is not None:
+                    self._queue.release(connection, [job], delay)
+                    self._paused_until[job.attachment] = time.monotonic() + delay
+                    self._warn(f"Scoring waits: {score.cause}")
+
+        if finished or self._runner.replies.has_unsaved:
+            self._runner.save([score for _, score, delay in finished if delay is None], postpone)
+        self._queue.acknowledge([self._held.pop(self._finished.popleft()[0].key) for _ in finished])
+
+    def _renew(self) -> None:
+        if self._held and time.monotonic() - self._renewed_at > LEASE / 4:
+            self._queue.renew(self._held.values())
+            self._renewed_at = time.monotonic()

@@ -179,7 +179,7 @@ def _input_reader(function: Callable[..., Any], input: InputChoice) -> Callable[
     default = None if parameter.default is parameter.empty else parameter.default
 
     def read(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        value = args[position] if is_positional and position < len(args) else kwargs.get(name, default)
+        value: Any = args[position] if is_positional and position < len(args) else kwargs.get(name, default)
         # A pydantic-graph step is given its input together with its dependencies.
         return value.inputs if type(value).__name__ == "StepContext" else value
 

@@ -1,5 +1,6 @@
 """One scorer at work on one run. Whatever happens, the outcome is a Score, and a failure is never a number."""
 
+from asyncio import CancelledError, current_task
 from collections.abc import Awaitable
 from functools import cached_property
 from numbers import Number
@@ -52,6 +53,10 @@ class Scoring:
                         if action.needs_judge:
                             record.prompt, self.tab.prompts = "\n\n".join(self.tab.prompts) or None, []
         except (Exception, SystemExit) as error:
+            return self.ended_by(error)
+        except CancelledError as error:
+            if not self.on_own_thread and (task := current_task()) and task.cancelling():
+                raise
             return self.ended_by(error)
         return self._score("scored")
 

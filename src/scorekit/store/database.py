@@ -41,6 +41,7 @@ class Database:
         self._engine = make_engine(self.url)
         self._statements: dict[Table, str] = {}
         self._is_open = False
+        self.on_open: list[Callable[[Connection], None]] = []
         self._make_locks()
         if hasattr(os, "register_at_fork"):
             hooks = {"before": self._before_fork, "after_in_parent": self._after_fork, "after_in_child": self._in_child}
@@ -53,6 +54,8 @@ class Database:
                 use_write_ahead_log(cast(Any, connection.connection.driver_connection))
             if not is_current:
                 migrations.migrate(connection)
+            for prepare in self.on_open:
+                prepare(connection)
             connection.commit()
         self._is_open = True
 

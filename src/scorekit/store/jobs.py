@@ -1,9 +1,10 @@
 """The scores that are owed."""
 
 import time
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -11,6 +12,8 @@ from scorekit.store.database import Database
 from scorekit.store.rows import ScoreRow
 from scorekit.store.tables import jobs, scores
 from scorekit.store.totals import add_to_totals
+
+LEASE = 7.0
 
 Attachment = tuple[str, str]
 """A target's name and a scorer's."""
@@ -31,8 +34,28 @@ class Job(NamedTuple):
     def attachment(self) -> Attachment:
         return self.target, self.scorer
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.target, self.scorer, self.run_id
 
-class Jobs:
+
+class Queue(Protocol):
+    def claim(self, attachment: Attachment, limit: int, attempts: range) -> list[Job]:
+        """Take the oldest free jobs that were started this many times before, and count the new attempt."""
+
+    def renew(self, held: Collection[Job]) -> None:
+        """Show that these jobs are still in hand. Otherwise they are free again after LEASE seconds."""
+
+    def release(self, connection: Connection, held: Collection[Job], delay: float = 0) -> None:
+        """Give jobs back. The attempt does not count against them."""
+
+    def acknowledge(self, ended: Collection[Job]) -> None:
+        """The transaction that finished or released these jobs is committed."""
+
+    def close(self) -> None: ...
+
+
+class Jobs(ABC):
     """What is the same on every database: a job is written with its run, and exchanged for its score once."""
 
     def __init__(self, database: Database) -> None:
@@ -40,6 +63,10 @@ class Jobs:
 
     def add(self, connection: Connection, new: Sequence[Job]) -> None:
         self.database.insert(connection, jobs, new)
+
+    @abstractmethod
+    def queue(self, wake: Callable[[], None]) -> "Queue":
+        """A worker's end of the queue. It may call `wake` when there is something to claim."""
 
     def finish(self, connection: Connection, finished: Iterable[ScoreRow]) -> list[ScoreRow]:
         """Store the scores whose jobs still stand, and return them. Another worker may have been first."""

@@ -23,13 +23,18 @@ def is_current(connection: Connection) -> bool:
     return found == REVISION
 
 
+def lock_schema(connection: Connection) -> None:
+    """Until the transaction ends, since several processes may start at once."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})")
+
+
 def migrate(connection: Connection) -> None:
-    """All in the connection's one transaction, under a lock, since several processes may start at once."""
+    """All of it in the connection's one transaction."""
     from alembic import command
     from alembic.config import Config
 
-    is_sqlite = connection.dialect.name == "sqlite"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})")
+    lock_schema(connection)
     if not is_current(connection):
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
