@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions protocol, which Azure, Ollama, vLLM, llama.cpp and OpenRouter speak too."""
 
+import atexit
 import json
 import os
 from collections.abc import Mapping
@@ -7,7 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
-from scorekit.core.background import PerProcess
+from scorekit.core.background import PerProcess, shared_loop
 from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable, UsageError, describe
 from scorekit.core.values import shorten
 from scorekit.judges.schema import is_strict
@@ -85,11 +86,7 @@ class OpenAITransport:
 
 @cache
 def _session() -> PerProcess["aiohttp.ClientSession"]:
-    import atexit
-
     import aiohttp
-
-    from scorekit.core.background import shared_loop
 
     def connect() -> aiohttp.ClientSession:
         # Judges set their own limits and timeouts, and one judge's cookies are no other's business.
@@ -108,6 +105,10 @@ def _session() -> PerProcess["aiohttp.ClientSession"]:
     return sessions
 
 
+def _count(tokens: object) -> int:
+    return int(tokens) if isinstance(tokens, int | float) and 0 < tokens < 2**31 else 0
+
+
 def _read(body: str) -> Reply:
     try:
         completion = json.loads(body)
@@ -120,9 +121,9 @@ def _read(body: str) -> Reply:
         return Reply(
             content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
             "refused" if message.get("refusal") else _STOPS.get(finish, str(finish)),
-            int(usage.get("prompt_tokens") or 0),
-            int(usage.get("completion_tokens") or 0),
-            int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+            _count(usage.get("prompt_tokens")),
+            _count(usage.get("completion_tokens")),
+            _count((usage.get("prompt_tokens_details") or {}).get("cached_tokens")),
         )
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise JudgeError(f"The reply is not a chat completion: {shorten(body, 200)!r}. Check the base URL.") from None

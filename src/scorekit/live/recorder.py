@@ -10,7 +10,6 @@ from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 
-from scorekit.core.errors import ScorekitError
 from scorekit.live.warner import Warner
 from scorekit.store.counts import add_counts
 from scorekit.store.database import DuplicateRow, RowRefused
@@ -121,8 +120,8 @@ class Recorder:
             return {"buffered": buffered, "unsampled": self._unsampled.copy(), "lost": self._lost.copy()}
 
     @property
-    def is_idle(self) -> bool:
-        return not (self._buffer or self._unsampled or self._lost)
+    def holds_runs(self) -> bool:
+        return bool(self._buffer)
 
     def drain(self, timeout: float | None) -> bool:
         """Whether everything so far was committed in time."""
@@ -151,7 +150,7 @@ class Recorder:
                 if waiting or time.monotonic() - counted_at >= _COUNTS_EVERY:
                     self._write_counts()
                     counted_at = time.monotonic()
-            except ScorekitError as error:
+            except Exception as error:
                 self.failure, self.failures = str(error), self.failures + 1
                 self._warn_of_failure(f"{error}. Runs wait in memory until it works again.")
                 time.sleep(_RETRY_AFTER)

@@ -44,7 +44,7 @@ class LiveScoring:
         self.recorder = PerProcess(self._start_recorder)
         self.worker = PerProcess(self._start_worker)
         self._closed = False
-        self._exit_deadline: float | None = None
+        self._exit_began: float | None = None
 
     def attach(self, name: str, kind: Kind, scorers: Any) -> Target:
         if not isinstance(name, str) or not name.isprintable() or not name:
@@ -67,7 +67,7 @@ class LiveScoring:
     def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]]) -> Entry | None:
         """Store a run of an attached target, with a job for each of these scorers."""
         row = run_row(redacted(run, self.redact) if self.redact else run)
-        now = time.time()
+        now, self._exit_began = time.time(), None
         jobs = [Job(row.target, scorer.name, row.id, scorer.version, row.source, now) for scorer in scorers]
         return self.recorder.get().add(row, jobs)
 
@@ -107,37 +107,40 @@ class LiveScoring:
     def close(self) -> None:
         if self._closed:
             return
-        if not self._finish_up() and self.worker.peek():
-            log.warning("Some scores are still pending. The next process that attaches their scorers makes them.")
+        called_at = time.time()
+        self._finish_up()
         self._closed = True
-        atexit.unregister(self.close)
         if worker := self.worker.peek():
             worker.stop(0)
+            with suppress(StoreError):
+                if self.works and self.store.jobs.any_pending(self.roster.scorers, queued_by=called_at):
+                    log.warning("Some scores are still pending. The next process with their scorers makes them.")
+        atexit.unregister(self.close)
         if recorder := self.recorder.peek():
             recorder.stop()
         self.store.database.close()
 
-    def _finish_up(self) -> bool:
+    def _finish_up(self) -> None:
         recorder = self.recorder.peek()
         if self._closed or not recorder:
-            return True
-        self._exit_deadline = self._exit_deadline or time.monotonic() + self.exit_timeout
-        is_stored = recorder.is_idle or recorder.drain(_LAST_WRITE_WAIT)
-        return is_stored and (not self.works or self.flush(max(0, self._exit_deadline - time.monotonic())))
+            return
+        began = self._exit_began = self._exit_began or time.monotonic()
+
+        def left(seconds: float) -> float:
+            return max(0.0, began + seconds - time.monotonic())
+
+        # Pending jobs can wait for the next process, but runs in memory cannot.
+        patience = max(self.exit_timeout, _LAST_WRITE_WAIT) if recorder.holds_runs else 1
+        if recorder.drain(left(patience)) and self.works:
+            self.flush(left(self.exit_timeout))
 
     def _start_recorder(self) -> Recorder:
         # `atexit` is too late to start threads or resolve hosts, and multiprocessing's children skip it.
         # It is still needed, for runs that the app's own threads end after this earlier hook.
         with suppress(RuntimeError):
-            threading._register_atexit(self._before_threads_end)  # type: ignore[attr-defined]
+            threading._register_atexit(self._finish_up)  # type: ignore[attr-defined]
         atexit.register(self.close)
         return Recorder(self.store, self.roster.descriptions, self.buffer_size, self.wake_worker)
-
-    def _before_threads_end(self) -> None:
-        others = [thread for thread in threading.enumerate() if not thread.daemon]
-        self._finish_up()
-        if len(others) > 1:
-            self._exit_deadline = None
 
     def _start_worker(self) -> Worker:
         return Worker(JobRunner(self.store, self.roster, self.settings))

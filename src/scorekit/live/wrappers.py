@@ -151,8 +151,7 @@ class _Chunks(list[Any]):
 
     def keep(self, chunk: Any) -> None:
         if isinstance(chunk, str | bytes):
-            if self._call.kept or self._call.fields:
-                self.append(chunk)
+            self.append(chunk)
         elif self._call.kept or self._call.fields:
             try:
                 self.append(snapshot(chunk, attributes=True))

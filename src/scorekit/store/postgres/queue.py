@@ -52,7 +52,7 @@ class ProcrastinateQueue(Outbox):
             return []
         with self.database.read() as connection:
             query = select(jobs.c.run_id, jobs.c.attempts).where(matching(attachment, delivered))
-            owed = {run_id: count for run_id, count in connection.execute(query)}
+            owed = dict(connection.execute(query).all())
         self._end([(*attachment, run_id) for run_id in delivered if run_id not in owed])
         chosen = [run_id for run_id in delivered if owed.get(run_id, -1) in attempts][:limit]
         taken = self.take(matching(attachment, chosen)) if chosen else []
@@ -122,6 +122,8 @@ class ProcrastinateQueue(Outbox):
 
     async def _use_our_schema(self, connection: AsyncConnection[Any]) -> None:
         await connection.execute("SELECT set_config('search_path', %s, false)", [self._source.schema])
+        # A fetch or an acknowledgement that a crash undoes is only delivered again.
+        await connection.execute("SET synchronous_commit = off")
         await connection.commit()
 
     async def _shut_down(self) -> None:

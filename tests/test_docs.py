@@ -1,0 +1,46 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.M | re.S)
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    "page",
+    sorted(page for page in PAGES if any(block[0] == "python" for block in blocks(page))),
+    ids=lambda page: page.name,
+)
+def test_examples_run(page, llm):
+    """Titled blocks are files. The other Python blocks are one script, which runs after them."""
+    script, programs = [], []
+    for language, title, code in blocks(page):
+        if title:
+            Path(title).parent.mkdir(parents=True, exist_ok=True)
+            Path(title).write_text(code, encoding="utf-8")
+        if language == "python" and title:
+            programs.append(["-m", "pytest", title] if Path(title).name.startswith("test_") else [title])
+        elif language == "python":
+            script.append(code)
+    Path("examples_of_the_page.py").write_text("\n".join(script), encoding="utf-8")
+    environment = os.environ | {"OPENAI_BASE_URL": llm.url, "OPENAI_API_KEY": "unused"}
+    for program in [*programs, ["examples_of_the_page.py"]]:
+        result = subprocess.run([sys.executable, *program], env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    assert [link for link in links if not (page.parent / link).exists()] == []
