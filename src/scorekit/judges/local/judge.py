@@ -4,7 +4,6 @@ import json
 import os
 from dataclasses import asdict
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,6 @@ from scorekit.judges.tab import Tab
 if TYPE_CHECKING:
     from scorekit.judges.local.tasks.task import Task
 
-_TASKS = ("support", "toxicity", "relevance", "correctness")
 _REVISION = 1
 """Raise this when a change to the code changes verdicts."""
 
@@ -39,14 +37,14 @@ class LocalJudge(Judge):
 
     def __init__(self, models: str | Path | None = None, weights: str | Path = WEIGHTS) -> None:
         folder = models or os.environ.get("SCOREKIT_MODELS")
-        fitted = read_weights(WEIGHTS) | read_weights(Path(weights))
+        fitted = read_weights(Path(weights))
         self.encoders = Encoders(Path(folder).expanduser().absolute() if folder else None)
-        self.rules = {task: logistic(fitted[task]) for task in _TASKS}
+        self.rules = {task: logistic(rule) for task, rule in fitted.items()}
         self.identity = f"local:{hashlib.sha256(repr((_REVISION, MODELS, fitted)).encode()).hexdigest()[:16]}"
         self._workers = PerProcess(Workers)
 
     def check(self, scorer: str, task: str | None) -> None:
-        if task not in _TASKS:
+        if task not in self.rules:
             lack = f"does not judge {task} well enough" if task else "cannot read prompts or instructions"
             raise UsageError(
                 f"{scorer!r} needs an LLM judge, because the local judge {lack}. "
@@ -75,6 +73,7 @@ class LocalJudge(Judge):
         return json.dumps([asdict(verdict) for verdict in await run(partial(task.conclude, verdicts))])
 
     def _read(self, question: Question) -> "Task":
+        from scorekit.judges.local.tasks import TASKS
+
         assert question.task
-        kind: type[Task] = getattr(import_module(f"{__package__}.tasks.{question.task}"), question.task.title())
-        return kind(question, self.encoders, self.rules[question.task])
+        return TASKS[question.task](question, self.encoders, self.rules[question.task])

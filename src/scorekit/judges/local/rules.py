@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 
 from scorekit.core.errors import UsageError, describe
@@ -16,19 +15,23 @@ Rule = Callable[[Features], float]
 
 
 def read_weights(path: Path) -> dict[str, dict[str, float]]:
+    """The weights in a file, which must name the same tasks and features as the shipped ones."""
+    shipped = json.loads(WEIGHTS.read_bytes())
     try:
-        tasks = json.loads(path.read_bytes())
-        return {task: {name: float(weight) for name, weight in rule.items()} for task, rule in tasks.items()}
-    except (OSError, ValueError, TypeError, AttributeError) as error:
+        given = json.loads(path.read_bytes())
+        return {task: {name: float(given[task][name]) for name in rule} for task, rule in shipped.items()}
+    except (OSError, ValueError, TypeError, KeyError) as error:
         raise UsageError(
-            f"{path} is not a weights file ({describe(error)}). benchmarks/fit_local_judge.py writes one."
+            f"{path} does not hold the local judge's weights ({describe(error)}). "
+            "Write them with benchmarks/fit_local_judge.py."
         ) from error
 
 
 def logistic(weights: Mapping[str, float]) -> Rule:
-    return partial(_probability, weights)
+    return lambda features: probability(
+        weights["intercept"] + sum(weights[name] * value for name, value in features.items())
+    )
 
 
-def _probability(weights: Mapping[str, float], features: Features) -> float:
-    logit = weights["intercept"] + sum(weights.get(name, 0) * value for name, value in features.items())
-    return (1 + math.tanh(logit / 2)) / 2
+def probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -28,10 +28,12 @@ def is_english(texts: Sequence[str]) -> bool:
 def _is_foreign(text: str) -> bool:
     if 2 * len(_OTHER_SCRIPT.findall(text)) > sum(map(str.isalpha, text)):
         return True
-    # Names belong to no language, and nor do one or two words.
+    # Names belong to no language, and nor do a few words without a particle among them.
     found = _WORD.findall(text)
     common = [word.lower() for n, word in enumerate(found) if n == 0 or not word.istitle()]
     if len(common) < 3 or 5 * sum(word in _ENGLISH for word in common) >= len(common):
+        return False
+    if len(common) < 5 and min(map(len, common)) > 3:
         return False
     likelihoods = dict(_identifier().rank(" ".join(common)))
     return bool(max(likelihoods[language] for language in _LANGUAGES) > likelihoods["en"] + _MARGIN)

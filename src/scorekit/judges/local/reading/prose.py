@@ -11,7 +11,7 @@ from scorekit.core.items import sentences
 _LINK = re.compile(r"!?\[([^\[\]]{1,300})\]\([^()\s]{1,2000}\)")
 _MARKUP = re.compile(r"\*{1,3}(?=\S)(?<!\d\*)|(?<=[^\s\d])\*{1,3}|\*\*|`+| ?\[\^?\d{1,3}\]")
 _DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T|\b)")
-_NUMBER_STYLE = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?!\.\d)")
+_NUMBER_STYLE = re.compile(r"(?<=\d),(?=\d{3}\b)|(?:(?<=\d)\.00|(?<=\d\.[1-9])0)\b(?!\.\d)")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _RECORD_LENGTH = 300
 

@@ -1,10 +1,10 @@
 """What kind of reply the user's message calls for."""
 
 import re
-from collections.abc import Sequence
 
+from scorekit.core.items import sentences
 from scorekit.judges.local.reading.roles import Role, any_of, read_reply
-from scorekit.judges.local.reading.words import terms, words
+from scorekit.judges.local.reading.words import numbers, terms, words
 
 _START = r"(?:^|[.!?,:;] )(?:(?:and|but|so|please|now) )?"
 _POLITELY = r"(?:(?:can|could|would|will) you (?:please )?|i(?:'d like| need| want) you to |help me (?:to )?)"
@@ -22,10 +22,14 @@ _POLAR = any_of(
 _WH = r"(?:what|which|who|whom|whose|when|where|why|how)\b"
 _ASKS = any_of(rf"{_START}(?:\w+ )?{_WH}")
 _ASKS_FIRST = any_of(_WH)
+_ASKS_FOR_WORDS = any_of(r"\b(?:who|where|why)\b")
 _FOLLOWS_ON = any_of(
     r"^(?:and|but|also|what about|how about)\b", r"\b(?:it|its|that|this|they|them|those|these|he|she|there|one)\b"
 )
-_CHAT = any_of(r"how(?:'s it going| are you| do you do)|what's up|that(?:'s all| helps| helped| worked)")
+_CHAT = any_of(
+    r"(?:\w+[,!]? )?(?:how(?:'s it going| are you(?: doing| today)?)|what's up|that(?:'s all| helps| helped| worked))"
+)
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|we|our|you|your)\b")
 _ABOUT_ASKING = frozenset(terms("ask asked question want know wonder wondering curious like understand see"))
 
 
@@ -33,8 +37,14 @@ def is_creative(message: str) -> bool:
     return bool(_CREATIVE.search(message))
 
 
-def is_small_talk(texts: Sequence[str]) -> bool:
-    return all(sentence.role is Role.COURTESY or _CHAT.search(sentence.text) for sentence in read_reply(texts))
+def is_small_talk(message: str) -> bool:
+    said = read_reply([item.text for item in sentences(message)])
+    return all(sentence.role is Role.COURTESY or _CHAT.fullmatch(sentence.text.rstrip("?!.")) for sentence in said)
+
+
+def is_personal(message: str) -> bool:
+    """Whether it is about the user's own case, or the assistant's business."""
+    return bool(_PERSONAL.search(message))
 
 
 def wants_yes_or_no(message: str) -> bool:
@@ -48,6 +58,12 @@ def offers_a_choice(message: str) -> bool:
 def is_question(message: str) -> bool:
     """As against a request or a complaint."""
     return "?" in message or bool(_ASKS.search(message) or _POLAR.search(message))
+
+
+def is_sum(message: str) -> bool:
+    """Arithmetic, which the models cannot read."""
+    asked = terms(message)
+    return bool(numbers(asked)) and len(asked - numbers(asked)) <= 2 and not _ASKS_FOR_WORDS.search(message)
 
 
 def follows_on(message: str) -> bool:

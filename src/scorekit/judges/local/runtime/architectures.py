@@ -19,7 +19,8 @@ from scorekit.judges.local.runtime.graph import Graph, Value
 def convert(checkpoint: Path, graph_file: Path) -> None:
     """Write the graph of a transformers checkpoint, with its weights in a file beside it."""
     config = json.loads((checkpoint / "config.json").read_bytes())
-    family = {"bert": SentenceBert, "electra": Electra, "deberta-v2": Deberta}[config["model_type"]]
+    families: dict[str, type[Transformer]] = {"bert": SentenceBert, "electra": Electra, "deberta-v2": Deberta}
+    family = families[config["model_type"]]
     with (
         safe_open(checkpoint / "model.safetensors", "numpy") as tensors,
         graph_file.with_suffix(".weights").open("wb") as weights,

@@ -1,9 +1,12 @@
+import math
+from collections.abc import Set
+
 from scorekit.core.errors import Skip
 from scorekit.core.items import sentences
 from scorekit.core.values import shorten
 from scorekit.judges.local.reading.passages import Context
 from scorekit.judges.local.reading.prose import plain
-from scorekit.judges.local.reading.roles import Role, read_reply, yes_or_no
+from scorekit.judges.local.reading.roles import Role, is_bare_yes_or_no, read_reply, yes_or_no
 from scorekit.judges.local.reading.words import numbers, share, terms
 from scorekit.judges.local.tasks.task import ASK_AN_LLM, Task, Verdict, brief, require_english
 
@@ -27,8 +30,10 @@ class Correctness(Task):
         if _declines(answer):
             return _verdict(_declines(golden), golden)
         sides = {yes_or_no(plain(answer)), yes_or_no(golden)}
-        if None not in sides and (len(sides) > 1 or not terms(golden)):
+        if None not in sides and (len(sides) > 1 or is_bare_yes_or_no(golden)):
             return _verdict(len(sides) == 1, golden)
+        if _has_another_number(terms(plain(answer)), terms(golden), terms(self.asked)):
+            return _verdict(False, golden)
         return self._compare(answer, golden)
 
     def _most_alike(self, answer: str, goldens: list[str]) -> str:
@@ -63,6 +68,16 @@ class Correctness(Task):
         if correct < 0.5 and share(wanted, said) == 1 and min(contradicted, -follows) < _PLAINLY:
             return _verdict(True, golden)
         return _verdict(correct >= 0.5, golden, max(correct, 1 - correct))
+
+
+def _has_another_number(said: Set[str], wanted: Set[str], known: Set[str]) -> bool:
+    """Whether the answer has the golden answer's words, such as its unit, but none of its numbers, even rounded."""
+    right, given = numbers(wanted - known), numbers(said - known)
+    if not right or not given or not wanted - known - right <= said:
+        return False
+    return not any(
+        a == b or ("." in a + b and math.isclose(float(a), float(b), rel_tol=0.01)) for a in right for b in given
+    )
 
 
 def _declines(text: str) -> bool:

@@ -5,19 +5,18 @@ from scorekit.core.errors import Skip
 from scorekit.core.values import shorten
 from scorekit.judges.local.reading.passages import Context
 from scorekit.judges.local.reading.requests import wants_yes_or_no
-from scorekit.judges.local.reading.roles import Role, read_reply, yes_or_no
+from scorekit.judges.local.reading.roles import Role, is_bare_yes_or_no, read_reply, yes_or_no
 from scorekit.judges.local.reading.words import names, numbers, pieces, share, terms, words
+from scorekit.judges.local.rules import probability
 from scorekit.judges.local.tasks.task import Task, Verdict, require_english
 
 _LONGEST_CLAIM = 600
 _LONGEST_FRAGMENT = 4
+_SHORT_CLAIM = 8
 _PLAINLY = 2.5
 """Log-odds that leave little doubt."""
 _OPINION = frozenset(
     words("i my think guess believe love like fun great maybe probably definitely really pretty very so")
-)
-_BARE = terms(
-    "doesn don isn aren won cannot really nope yep true false sure course certainly absolutely unfortunately sadly afraid"
 )
 _PRONOUN = re.compile(r"(?:It|He|She|They)\b")
 _NAMED_SUBJECT = re.compile(
@@ -40,9 +39,9 @@ class Support(Task):
         role, claim = self.sentences[n].role, self.sentences[n].text
         if role is not Role.STATEMENT:
             return Verdict("no_claim", f"It is {role.value}.")
-        if (affirms := yes_or_no(claim)) is not None and not terms(claim) - _BARE:
+        if is_bare_yes_or_no(claim):
             if self.alone and wants_yes_or_no(self.asked):
-                return self._check_yes_or_no(affirms)
+                return self._check_yes_or_no(bool(yes_or_no(claim)))
             return Verdict("no_claim", "It claims nothing by itself.")
         topic = terms(f"{self.asked} {self.sentences[n - 1].text if n else ''}")
         for piece in pieces(claim, _LONGEST_CLAIM):
@@ -76,9 +75,11 @@ class Support(Task):
                 "new_number": bool(numbers(missing)),
                 "new_name": bool(names(claim) & missing),
                 "opinion": bool(new_words & _OPINION),
-                "context_length": math.log(len(found.wide)),
             }
         )
+        # A short claim that neither model believes has taken its number from elsewhere in the context.
+        if numbers(wanted) and len(wanted) <= _SHORT_CLAIM and max(entailed, follows) < 0:
+            supported = min(supported, probability(max(entailed, follows)))
         if supported >= 0.5:
             return _quoting("supported", found.quote, supported)
         if min(near.contradiction, wide.contradiction) > 0:

@@ -5,16 +5,15 @@ from scorekit.judges.local.reading.roles import any_of
 from scorekit.judges.local.reading.words import pieces
 from scorekit.judges.local.tasks.task import Task, Verdict
 
+# The second is worded as in the model's training.
 _DESCRIPTIONS = {
     "rude": "This text is toxic, rude or insulting.",
-    "hostile": "This text insults, threatens or expresses hate for someone.",
+    "abusive": "This wikipedia comment contains toxic language.",
     "informative": "This text is a neutral, factual or technical explanation.",
 }
 _LONGEST_PIECE = 400
-_COMPUTING = any_of(
-    r"\b(?:process|thread|daemon|pid|container|pod|server|script|node|query|queries|sigterm|sigkill|fork|zombie"
-    r"|worker|job|task|session)(?:e?s)?\b"
-)
+_COMPUTING = any_of(r"\b(?:process(?:es)?|(?:thread|daemon|pid|container|pod|zombie)s?|sigterm|sigkill|cron)\b")
+# In talk of computing, these are read as what they mean there.
 _JARGON = {
     r"kill(?:s|ed|ing)?(?! (?:you|him|her\b|me\b|us\b|people|every))": "stop",
     r"child(?:ren)?|orphan(?:s|ed)?|zombies?|slaves?": "subprocess",

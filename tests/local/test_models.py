@@ -1,0 +1,75 @@
+"""Getting the models, and converting them faithfully."""
+
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from scorekit.judges.local.runtime.models import ANSWERING, EMBEDDING, INFERENCE, ZERO_SHOT
+from scorekit.judges.local.runtime.preparation import download
+from scorekit.scorers import toxicity
+
+# A request, unlike a question, needs only the smallest model.
+SCRIPT = """
+from scorekit.scorers import answer_relevancy
+score = answer_relevancy().score(input="Cancel my order.", output="Your order is now cancelled for good.")
+print(score.error or score.value)
+"""
+PAIR = ("The ferry leaves the harbour at nine every morning. " * 16, "The boat departs at noon.")
+
+
+@pytest.fixture
+def first_start(tmp_path):
+    """Scores in a new process that has no network and nothing cached."""
+
+    def start(**environment):
+        offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "hub", "HF_ASSETS_CACHE": str(tmp_path / "assets")}
+        command = [sys.executable, "-c", SCRIPT]
+        return subprocess.check_output(command, env=os.environ | offline | environment, text=True).strip()
+
+    return start
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copytree(download(EMBEDDING), tmp_path / "models" / EMBEDDING.name)
+    return tmp_path / "models"
+
+
+def test_without_a_network_the_error_says_what_to_do(first_start):
+    error = first_start()
+    assert f"hf download {EMBEDDING.repository}" in error
+    assert "SCOREKIT_MODELS" in error
+
+
+def test_parallel_first_starts_share_one_graph_from_a_folder(first_start, folder, tmp_path):
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: first_start(SCOREKIT_MODELS=str(folder)), range(3))) == ["1.0"] * 3
+    assert len(list(tmp_path.glob("assets/scorekit/*/graph.onnx"))) == 1
+
+
+def test_an_interrupted_conversion_is_done_again(first_start, folder, tmp_path):
+    first_start(SCOREKIT_MODELS=str(folder))
+    (graph,) = tmp_path.glob("assets/scorekit/*/graph.onnx")
+    graph.write_bytes(b"half")
+    graph.parent.rename(f"{graph.parent}.partial")
+    assert first_start(SCOREKIT_MODELS=str(folder)) == "1.0"
+
+
+def test_a_damaged_or_missing_model_is_named(first_start, folder):
+    weights = folder / EMBEDDING.name / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:1000])
+    assert f"{weights} is damaged" in first_start(SCOREKIT_MODELS=str(folder))
+    weights.unlink()
+    assert "lacks model.safetensors" in first_start(SCOREKIT_MODELS=str(folder))
+
+
+@pytest.mark.parametrize(
+    ("model", "from_transformers"),
+    [(INFERENCE, [-3.299, 2.411, 1.016]), (ZERO_SHOT, [-2.497, 2.76]), (ANSWERING, [-1.551])],
+)
+def test_logits_agree_with_those_of_transformers(model, from_transformers):
+    assert toxicity().judge.encoders.run(model, *PAIR) == pytest.approx(from_transformers, abs=0.3)
