@@ -14,9 +14,14 @@ from scorekit.scorers import toxicity
 
 # A request, unlike a question, needs only the smallest model.
 SCRIPT = """
+import atexit
 from scorekit.scorers import answer_relevancy
-score = answer_relevancy().score(input="Cancel my order.", output="Your order is now cancelled for good.")
-print(score.error or score.value)
+scorer = answer_relevancy()
+
+@atexit.register
+def as_a_short_script_with_a_pending_job_would():
+    score = scorer.score(input="Cancel my order.", output="Your order is now cancelled for good.")
+    print(score.error or score.value)
 """
 PAIR = ("The ferry leaves the harbour at nine every morning. " * 16, "The boat departs at noon.")
 

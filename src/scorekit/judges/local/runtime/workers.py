@@ -4,6 +4,7 @@ The standard executor refuses work while the interpreter exits, which is when pe
 """
 
 import asyncio
+import concurrent.futures.thread  # noqa: F401  The hub's client imports it, which fails once the exit has begun.
 import os
 import threading
 from collections.abc import Callable
