@@ -4,23 +4,32 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
-from typing import Any, Self, TypedDict, TypeVar, Unpack, overload
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, overload
 
 from scorekit.core.errors import StoreError, UsageError
 from scorekit.core.redaction import Redact
 from scorekit.core.score import Score
+from scorekit.experiments.agent import Agent
+from scorekit.experiments.options import EvaluateOptions, Options
 from scorekit.integrations import otel as telemetry
 from scorekit.integrations.adapters import Scorers, Watch, adapter_for
 from scorekit.live import upkeep
 from scorekit.live.health import Health, read_health
+from scorekit.live.job_runner import WorkerSettings
 from scorekit.live.service import LiveScoring
 from scorekit.live.target import Kind, Target
-from scorekit.live.worker import WorkerSettings
 from scorekit.live.wrappers import InputChoice
 from scorekit.pipeline.session import DEFAULT_TIMEOUT
 from scorekit.store.engines import Location
 from scorekit.store.queries import ScoreFilter
 from scorekit.store.store import Store
+
+if TYPE_CHECKING:
+    from scorekit.experiments.datasets import Data
+    from scorekit.experiments.estimate import Estimate
+    from scorekit.experiments.experiment import Experiment
+    from scorekit.experiments.service import Experiments, Plan
 
 T = TypeVar("T")
 
@@ -129,6 +138,44 @@ class Scorekit:
         """Delete runs by age or by thread, with their scores and cached replies. Returns how many runs."""
         return upkeep.prune(self.live, older_than, thread_id)
 
+    def evaluate(
+        self, data: "Data", target: Any = None, scorers: Scorers = (), **options: Unpack[EvaluateOptions]
+    ) -> "Experiment":
+        """Score the target's replies to a file or an iterable of cases, or else their saved outputs."""
+        return self.offline.run(self._plan(data, target, scorers, options))
+
+    async def aevaluate(
+        self, data: "Data", target: Any = None, scorers: Scorers = (), **options: Unpack[EvaluateOptions]
+    ) -> "Experiment":
+        """Async targets and steps run on the caller's event loop."""
+        return await self.offline.arun(lambda: self._plan(data, target, scorers, options))
+
+    def estimate(
+        self, data: "Data", target: Any = None, scorers: Scorers = (), **options: Unpack[EvaluateOptions]
+    ) -> "Estimate":
+        """The judge calls and cost of `evaluate` with these arguments. Nothing is called or stored."""
+        return self.offline.estimate(self._plan(data, target, scorers, options))
+
+    def rescore(
+        self, experiment: "Experiment | str", scorers: Scorers = (), **options: Unpack[EvaluateOptions]
+    ) -> "Experiment":
+        """Score a stored experiment's replies again, as a new experiment. The target is not called."""
+        return self.offline.run(self.offline.plan_rescoring(experiment, scorers, Options.read(options)))
+
+    def experiment(self, name_or_id: str) -> "Experiment":
+        """A stored experiment. A name means the latest that has it."""
+        return self.offline.find(name_or_id)
+
+    def experiments(self, *, limit: int | None = None, offset: int = 0) -> list["Experiment"]:
+        """Stored experiments, newest first."""
+        return self.offline.newest(limit, offset)
+
+    @cached_property
+    def offline(self) -> "Experiments":
+        from scorekit.experiments.service import Experiments
+
+        return Experiments(self.store.database, self.live.redact, self.live.settings.timeout)
+
     def close(self) -> None:
         """Give pending jobs `exit_timeout` to finish, then stop. This also happens at exit."""
         self.live.close()
@@ -139,6 +186,9 @@ class Scorekit:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _plan(self, data: "Data", target: Any, scorers: Scorers, options: EvaluateOptions) -> "Plan":
+        return self.offline.plan(data, None if target is None else _agent(target), scorers, Options.read(options))
+
     def _watch(self, kind: Kind, agent: Any, options: WatchOptions) -> Any:
         given: dict[str, Any] = {"scorers": (), **options}
         request = Watch(self.live.attach, kind, **given)
@@ -147,3 +197,8 @@ class Scorekit:
             return adapter_for(agent).watch(agent, request)
 
         return watch if agent is None else watch(agent)
+
+
+def _agent(target: Any) -> Agent:
+    adapter = adapter_for(target)
+    return Agent(target, adapter.name_of(target), adapter.responder(target), hasattr(target, "scorekit_input"))

@@ -1,0 +1,80 @@
+"""Noticing that a target has changed, so that its earlier outputs are not passed off as new."""
+
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+_DEPTH = 5
+_MEMBERS = 200
+_TEXTS = 20_000
+_PROMPT_LIKE = re.compile("prompt|instruction|example|tools", re.IGNORECASE)
+_PROMPT_FILES = (".txt", ".md", ".j2", ".jinja", ".jinja2", ".prompt", ".yaml", ".yml", ".toml")
+
+
+def agent_version(agent: object) -> str:
+    """Covers the project's loaded code, and the texts and settings within the target's reach."""
+    version = hashlib.sha256()
+    for text in islice(_texts(agent, "", _DEPTH), _TEXTS):
+        version.update(text.encode(errors="replace"))
+        if text.endswith(_PROMPT_FILES):
+            version.update(_content(text))
+    for file in sorted(_project_files()):
+        version.update(_content(file))
+    return version.hexdigest()
+
+
+def _texts(value: Any, name: str, depth: int) -> Iterator[str]:
+    """Lists and integers are mostly logs and counters, so they count only where their name says otherwise."""
+    is_setting = name.isupper() and isinstance(value, int)
+    if isinstance(value, str | Path) or is_setting or (isinstance(value, float) and "time" not in name):
+        yield str(value)
+    elif depth and (not isinstance(value, list) or _PROMPT_LIKE.search(name)):
+        for member_name, member in islice(_members(value), _MEMBERS):
+            yield from _texts(member, str(member_name), depth - 1)
+
+
+def _members(value: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, FunctionType):
+        function = inspect.unwrap(value)
+        code = getattr(function, "__code__", None)
+        if code is None:
+            yield "", function
+            return
+        yield from enumerate((code.co_code.hex(), " ".join(code.co_names), *code.co_consts, function.__defaults__))
+        yield from ((name, function.__globals__.get(name)) for name in code.co_names)
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):
+                yield name, cell.cell_contents
+    elif isinstance(value, MethodType):
+        yield from enumerate((value.__func__, value.__self__))
+    elif isinstance(value, partial):
+        yield from enumerate((value.func, repr(value.args), repr(value.keywords)))
+    elif isinstance(value, dict):
+        yield from list(value.items())
+    elif isinstance(value, list | tuple):
+        yield from enumerate(value)
+    elif not isinstance(value, type | ModuleType) and not type(value).__module__.startswith("scorekit."):
+        attributes = list(getattr(value, "__dict__", {}).items())
+        yield from [("", type(value).__qualname__), *attributes] if attributes else ()
+
+
+def _project_files() -> set[str]:
+    installed = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
+    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType))
+    return {file for file in files if file and not file.startswith(installed) and "-packages" not in file}
+
+
+def _content(file: str) -> bytes:
+    try:
+        with Path(file).open("rb") as opened:
+            return opened.read(1 << 20)
+    except (OSError, ValueError):
+        return b""

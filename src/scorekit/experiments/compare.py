@@ -1,0 +1,224 @@
+"""Whether scores changed between two experiments, case by case."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorekit.core.errors import UsageError
+from scorekit.core.score import Score
+from scorekit.experiments.by_scorer import ByScorer
+from scorekit.experiments.experiment import Experiment
+from scorekit.stats import Difference, Pairs, Verdict, compare_pairs
+from scorekit.stats.samples import NOISE, Floats
+from scorekit.store.experiments import Place
+
+Numbers = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class ChangedCase:
+    id: str
+    before: Score
+    """With its run, and so its answer. Of several turns or repeats, the one that changed most."""
+    after: Score
+    before_value: float | None
+    """The mean over the case's turns and repeats."""
+    after_value: float | None
+
+
+@dataclass(frozen=True)
+class _Cases:
+    """Pairs of case numbers. The cases themselves are read only when they are asked for."""
+
+    scorer: str
+    before: Experiment
+    after: Experiment
+    numbers: Numbers
+
+    def read(self, limit: int, offset: int) -> list[ChangedCase]:
+        return [self._read(*pair) for pair in self.numbers[offset : offset + limit].tolist()]
+
+    def _read(self, old_number: int, new_number: int) -> ChangedCase:
+        (old,), (new,) = self.before.cases(1, old_number), self.after.cases(1, new_number)
+        before, after = max(zip(old.of(self.scorer), new.of(self.scorer), strict=False), key=_gap)
+        return ChangedCase(new.id, before, after, old.value(self.scorer), new.value(self.scorer))
+
+
+@dataclass(frozen=True)
+class Change:
+    """One scorer, over the cases that have a value in both experiments."""
+
+    scorer: str
+    verdict: Verdict
+    before: float | None
+    after: float | None
+    difference: float
+    """After minus before. Its interval and p-value are corrected for the number of scorers."""
+    low: float
+    high: float
+    p_value: float
+    pairs: int
+    improved: int
+    worsened: int
+    not_comparable: int
+    """Cases that have a value on one side, and an error or a skip on the other."""
+    notes: list[str]
+    _changed: _Cases = field(repr=False, compare=False)
+    _lopsided: _Cases = field(repr=False, compare=False)
+
+    def changed_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
+        """Those that changed most come first, and among equals those that got worse."""
+        return self._changed.read(limit, offset)
+
+    def not_comparable_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
+        return self._lopsided.read(limit, offset)
+
+
+class Comparison(ByScorer[Change]):
+    """A change for each scorer that both experiments have."""
+
+    def __init__(self, before: Experiment, after: Experiment, changes: Sequence[Change], notes: list[str]) -> None:
+        super().__init__({change.scorer: change for change in changes})
+        self.before, self.after = before, after
+        self.notes = notes
+        """How the experiments' cases and scorers differ. Each change has notes of its own too."""
+
+    @property
+    def regressed(self) -> bool:
+        return any(change.verdict == "worse" for change in self.values())
+
+
+def compare(before: Experiment, after: Experiment) -> Comparison:
+    """Pairs the cases by id, and tests each scorer's change."""
+    for given in (before, after):
+        if not isinstance(given, Experiment):
+            raise UsageError(f"compare takes what kit.evaluate or kit.experiment(name) returns, not {given!r:.80}.")
+    names = [name for name in after.summary if name in before.summary]
+    old, new = _Table(before, names), _Table(after, names)
+    shared = np.column_stack(np.intersect1d(old.ids, new.ids, return_indices=True)[1:])
+    shared = shared[new.ids[shared[:, 1]] != 0]
+    pairings = [_Pairing(name, old, new, shared[shared[:, 1].argsort()]) for name in names]
+    tests = compare_pairs({pairing.scorer: pairing.pairs for pairing in pairings})
+    changes = [pairing.change(tests[pairing.scorer]) for pairing in pairings]
+    return Comparison(before, after, changes, _differences(before, after, len(shared)))
+
+
+class _Table:
+    """An experiment as arrays by case number, which take a few bytes a score."""
+
+    def __init__(self, experiment: Experiment, scorers: list[str]) -> None:
+        self.experiment = experiment
+        ids = array("q", [0]) * experiment.size
+        totals = {name: array("d", [0]) * experiment.size for name in scorers}
+        counts = {name: {status: array("I", [0]) * experiment.size for status in _STATUSES} for name in scorers}
+        for outcome in experiment.outcomes():
+            number = Place.of(outcome.key).case
+            ids[number] = hash(outcome.case_id)
+            if outcome.scorer in totals:
+                totals[outcome.scorer][number] += outcome.value or 0
+                counts[outcome.scorer][outcome.status][number] += 1
+        self.ids = np.asarray(ids)
+        """0 for a case that was not reached."""
+        self._totals, self._counts = totals, counts
+
+    def counts(self, scorer: str, numbers: Numbers) -> NDArray[Any]:
+        """A row for each status."""
+        return np.stack([np.asarray(self._counts[scorer][status])[numbers] for status in _STATUSES])
+
+    def shares(self, scorer: str, numbers: Numbers) -> Floats:
+        """Each case's mean as a share of the scale, or NaN."""
+        with np.errstate(invalid="ignore"):
+            means = np.asarray(self._totals[scorer])[numbers] / np.asarray(self._counts[scorer]["scored"])[numbers]
+        return np.asarray(means / self.experiment.summary[scorer].scale)
+
+
+_STATUSES = ("scored", "skipped", "error")
+
+
+class _Pairing:
+    def __init__(self, scorer: str, old: _Table, new: _Table, shared: Numbers) -> None:
+        self.scorer, self._old, self._new = scorer, old, new
+        self._was, self._is = old.experiment.summary[scorer], new.experiment.summary[scorer]
+        reached = old.counts(scorer, shared[:, 0]).any(axis=0) & new.counts(scorer, shared[:, 1]).any(axis=0)
+        self._shared = shared = shared[reached]
+        before, after = old.shares(scorer, shared[:, 0]), new.shares(scorer, shared[:, 1])
+        self._lopsided = shared[np.isnan(before) != np.isnan(after)]
+        self._is_turned = self._was.higher_is_better != self._is.higher_is_better
+        paired = ~(np.isnan(before) | np.isnan(after) | self._is_turned)
+        self._paired = shared[paired]
+        self._before, self._after = before[paired] * self._is.scale, after[paired] * self._is.scale
+        self.pairs = Pairs(self._before, self._after, self._is.higher_is_better, self._is.scale)
+
+    def change(self, test: Difference) -> Change:
+        gains = (self._after - self._before) / self._is.scale * (1 if self._is.higher_is_better else -1)
+        order = np.lexsort((gains > 0, -np.abs(gains).round(9)))[: np.count_nonzero(np.abs(gains) > NOISE)]
+        doubts = self._doubts()
+        experiments = self._old.experiment, self._new.experiment
+        return Change(
+            scorer=self.scorer,
+            verdict="unclear" if doubts and test.verdict == "better" else test.verdict,
+            before=float(self._before.mean()) if test.pairs else None,
+            after=float(self._after.mean()) if test.pairs else None,
+            difference=test.difference,
+            low=test.low,
+            high=test.high,
+            p_value=test.p_value,
+            pairs=test.pairs,
+            improved=int(np.count_nonzero(gains > NOISE)),
+            worsened=int(np.count_nonzero(gains < -NOISE)),
+            not_comparable=len(self._lopsided),
+            notes=self._notes() + doubts,
+            _changed=_Cases(self.scorer, *experiments, self._paired[order]),
+            _lopsided=_Cases(self.scorer, *experiments, self._lopsided),
+        )
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if self._is_turned:
+            notes.append("The scorer's direction differs, so its values cannot be compared.")
+        elif self._was.version != self._is.version:
+            notes.append(
+                f"The scorer's version differs ({self._was.version}, then {self._is.version}), so a change may be "
+                "the scorer's own. Rescore the earlier experiment to rule that out."
+            )
+        if len(self._lopsided):
+            notes.append(f"Not comparable, with a value on one side only: {_cases(len(self._lopsided))}.")
+        return notes
+
+    def _doubts(self) -> list[str]:
+        """Reasons to think that the cases that went missing were the hard ones."""
+        old, new = self._old.counts(self.scorer, self._shared[:, 0]), self._new.counts(self.scorer, self._shared[:, 1])
+        was, now = ((counts / counts.sum(axis=0)).sum(axis=1) for counts in (old, new))
+        return [
+            f"{kind} rose from {round(was[row], 1):,g} to {_cases(now[row])}, which is never an improvement."
+            for row, kind in ((2, "Errors"), (1, "Skips"))
+            if now[row] > was[row] + 1e-6
+        ]
+
+
+def _differences(before: Experiment, after: Experiment, shared: int) -> list[str]:
+    notes = [f"{each.name!r} is not complete. {each.stopped}" for each in (before, after) if each.stopped]
+    if shared < max(before.size, after.size):
+        notes.append(
+            f"The cases differ: {shared:,} are in both, of {before.size:,} in {before.name!r} and {after.size:,} in "
+            f"{after.name!r}. Cases pair by id, or else by their input and golden answer."
+        )
+    for one, other in ((before, after), (after, before)):
+        if names := [name for name in one.summary if name not in other.summary]:
+            notes.append(f"Only {one.name!r} was scored by {', '.join(names)}.")
+    return notes
+
+
+def _cases(count: float) -> str:
+    return f"{round(count, 1):,g} case{'' if count == 1 else 's'}"
+
+
+def _gap(pair: tuple[Score, Score]) -> float:
+    before, after = pair
+    if before.value is None or after.value is None:
+        return 0 if before.status == after.status else NOISE
+    return abs(before.value / before.scale - after.value / after.scale)

@@ -1,0 +1,162 @@
+"""A stored experiment. Its scores stay in the database, and are read a page at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from statistics import fmean
+from typing import Any, Literal, overload
+
+from scorekit.core.run import Run
+from scorekit.core.score import Score, Status
+from scorekit.core.usage import FREE, Usage
+from scorekit.experiments.by_scorer import ByScorer
+from scorekit.experiments.owner import is_alive
+from scorekit.experiments.summary import Summary
+from scorekit.store.database import Database
+from scorekit.store.experiments import Header, Outcome, Place, Results
+
+_PAGE = 500
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    number: int
+    """Its place in the dataset, from 0."""
+    scores: list[Score]
+    """By repeat, then turn, then scorer."""
+
+    @property
+    def id(self) -> str:
+        return self.scores[0].run.id
+
+    @property
+    def runs(self) -> list[Run]:
+        return list({score.run_key: score.run for score in self.scores}.values())
+
+    def of(self, scorer: str) -> list[Score]:
+        return [score for score in self.scores if score.scorer == scorer]
+
+    def value(self, scorer: str) -> float | None:
+        """The mean over the case's turns and repeats."""
+        values = [score.value for score in self.of(scorer) if score.value is not None]
+        return fmean(values) if values else None
+
+
+class Experiment:
+    def __init__(self, database: Database, header: Header) -> None:
+        self.header = header
+        self.id, self.name, self.created_at = header.id, header.name, header.created_at
+        self.size: int = header.data["size"]
+        """The number of cases in the dataset."""
+        self.repeats: int = header.data["repeats"]
+        self.has_turns: bool = header.data["has_turns"]
+        self.target: str | None = header.data["target"]
+        self.results = Results(database, header.id, [scorer["scorer"] for scorer in header.data["scorers"]])
+
+    @cached_property
+    def status(self) -> Literal["running", "complete", "incomplete"]:
+        """An incomplete experiment resumes when it is run again."""
+        if self.header.status == "running" and is_alive(self.header.data["owner"]):
+            return "running"
+        return "complete" if self.header.status == "complete" else "incomplete"
+
+    @property
+    def stopped(self) -> str | None:
+        """Why it is not complete."""
+        unstated = {"running": "It is still running.", "incomplete": "Its process ended."}
+        reason: str | None = self.header.data.get("stopped")
+        return reason or unstated.get(self.status)
+
+    @cached_property
+    def sums(self) -> dict[str, dict[str, Any]]:
+        repeated = self.repeats > 1
+        stored: dict[str, dict[str, Any]] | None = self.header.data.get("sums")
+        return stored or {
+            name: self.results.sums(name, by_case=repeated or self.has_turns, repeated=repeated)
+            for name in self.results.scorers
+        }
+
+    @cached_property
+    def summary(self) -> ByScorer[Summary]:
+        summary: ByScorer[Summary] = ByScorer()
+        for scorer in self.header.data["scorers"]:
+            sums = dict(self.sums[scorer["scorer"]])
+            cost, unpriced = sums.pop("cost"), sums.pop("unpriced")
+            counts = (sums.pop(name) for name in ("calls", "input_tokens", "output_tokens"))
+            usage = Usage(*counts, cost=None if unpriced else cost)  # type: ignore[misc]
+            summary[scorer["scorer"]] = Summary(**scorer, **sums, usage=usage)
+        return summary
+
+    @property
+    def usage(self) -> Usage:
+        """What the judges were paid for. Cached replies are free."""
+        return sum((summary.usage for summary in self.summary.values()), FREE)
+
+    @cached_property
+    def scores(self) -> Sequence[Score]:
+        """In case order, and within a case by repeat, turn and scorer."""
+        return _Scores(self)
+
+    def cases(self, limit: int = 100, offset: int = 0) -> list[CaseResult]:
+        """A page of the cases, without those that have no score yet."""
+        numbers = range(self.size)[max(offset, 0) :][: max(limit, 0)]
+        by_case = groupby(self.results.scores_of(numbers), lambda score: Place.of(score.run_key).case)
+        return [CaseResult(number, list(scores)) for number, scores in by_case]
+
+    def worst(self, scorer: str, limit: int = 5) -> list[Score]:
+        """The worst scores that are short of perfect, worst first."""
+        return self.results.worst(scorer, self.summary[scorer].best, limit)
+
+    def first(self, scorer: str, status: Status, limit: int = 5) -> list[Score]:
+        return self.results.first(scorer, status, limit)
+
+    def unstable(self, scorer: str, limit: int = 5) -> list[CaseResult]:
+        """The cases whose repeats differ most."""
+        numbers = self.results.unstable(scorer, limit) if self.summary[scorer].unstable else []
+        return [case for number in numbers for case in self.cases(1, number)]
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every score in brief, in the order of `scores`."""
+        for page in self.pages():
+            yield from self.results.outcomes(page)
+
+    def pages(self) -> Iterator[range]:
+        step = max(_PAGE // self.repeats, 1)
+        return (range(start, min(start + step, self.size)) for start in range(0, self.size, step))
+
+    def __repr__(self) -> str:
+        return f"Experiment({self.name!r}, {self.size} cases, {self.status})"
+
+
+class _Scores(Sequence[Score]):
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._length = sum(summary.count for summary in experiment.summary.values())
+        self._page: tuple[int, list[Score]] = (-1, [])
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Score]:
+        for page in self._experiment.pages():
+            yield from self._experiment.results.scores_of(page)
+
+    @overload
+    def __getitem__(self, index: int) -> Score: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Score]: ...
+    def __getitem__(self, index: int | slice) -> Score | list[Score]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        number, at = divmod(range(len(self))[index], _PAGE)
+        page = self._page
+        if page[0] != number:
+            page = self._page = (number, self._experiment.results.scores_from(number * _PAGE, _PAGE))
+        return page[1][at]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if len(self) <= 20 else f"<{len(self):,} scores of {self._experiment.name!r}>"
