@@ -107,6 +107,11 @@ class Experiments:
         hint = did_you_mean(name_or_id, set(self._headers.names()))
         raise UsageError(f"There is no experiment {name_or_id!r} in {self._database.name}. {hint}")
 
+    def baseline(self, name_or_id: str) -> Experiment:
+        """The latest that is complete, if one is."""
+        complete = (each for each in self.newest(named=name_or_id) if each.status == "complete")
+        return next(complete, None) or self.find(name_or_id)
+
     def newest(self, limit: int | None = None, offset: int = 0, *, named: str | None = None) -> list[Experiment]:
         return [Experiment(self._database, header) for header in self._headers.newest(limit, offset, named=named)]
 

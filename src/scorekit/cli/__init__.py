@@ -1,0 +1,72 @@
+"""The command line. A command's module is imported only when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from scorekit.core.errors import ScorekitError
+from scorekit.core.values import encodable
+
+_COMMANDS = {
+    "demo": ("demo:demo", "Run the packaged example."),
+    "dev": ("dev:dev", "Serve the playground."),
+    "eval": ("evaluate:evaluate", "Score a dataset, with gates for CI."),
+    "rescore": ("evaluate:rescore", "Score a stored experiment's replies again."),
+    "compare": ("experiments:compare", "Say whether scores changed between two experiments."),
+    "experiments": ("experiments:experiments", "List the stored experiments."),
+    "drift": ("drift:drift", "Say whether live scores got worse, and when."),
+    "calibrate": ("calibrate:calibrate", "Measure a scorer's agreement with people's labels."),
+    "scorers": ("catalogue:scorers", "List the built-in scorers."),
+    "scores": ("scores:scores", "Show stored scores."),
+    "export": ("scores:export", "Write stored scores as CSV or JSON Lines."),
+    "retry": ("upkeep:retry", "Score again the live runs whose scores are errors."),
+    "backfill": ("upkeep:backfill", "Score stored runs with new or changed scorers."),
+    "prune": ("upkeep:prune", "Delete runs by age or by thread."),
+    "worker": ("worker:worker", "Score an app's pending runs."),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code = _app()(sys.argv[1:] if arguments is None else list(arguments))
+        sys.stdout.flush()
+    except (CycloptsError, ScorekitError) as error:
+        line = " ".join(encodable(str(error)).split())
+        print("Error:", "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted. What had finished is stored.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the flush at exit fails too.
+        return 141
+    return int(code or 0)
+
+
+def _app() -> App:
+    app = App(
+        name="scorekit",
+        help="Scorers for LLM agents: live scoring, golden answers and honest comparisons.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative_iterable=(), json_list=False),
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_value",
+    )
+    for position, (name, (path, summary)) in enumerate(_COMMANDS.items()):
+        app.command(f"{__package__}.{path}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("scorekit")

@@ -1,0 +1,142 @@
+"""What several commands take."""
+
+import os
+import re
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, TextIO, TypeVar
+
+from cyclopts import Parameter
+
+from scorekit import apps
+from scorekit.core.errors import ScorekitError, UsageError, describe
+from scorekit.kit import Scorekit
+from scorekit.pipeline.scorer import Scorer, distinct_scorers
+from scorekit.store.engines import database_url
+
+T = TypeVar("T")
+
+Db = Annotated[str | None, Parameter(help="A path or a database URL. By default SCOREKIT_DB, else ./scorekit.db.")]
+Show = Annotated[int, Parameter(help="How many cases to show for each scorer.", validator=lambda _, n: _counted(n))]
+Map = Annotated[list[str] | None, Parameter(help="The column that holds a field, as in input=Frage. Repeatable.")]
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Judging:
+    """
+    Args:
+        scorer: A built-in such as toxicity or 'includes("refund")', or your own as app.py:mine. Repeatable.
+        judge: "local" or provider:model, for scorers that name none. By default SCOREKIT_JUDGE, else local.
+        price: The judge's dollars per million input and output tokens, if it has no listed price.
+        concurrency: Cases under way at once.
+        max_cost: Stop before the judges cost more than this many US dollars.
+        max_calls: Stop at this many judge calls.
+        cache: Reuse the judges' earlier replies.
+        resume: Go on with the same experiment if it was interrupted.
+    """
+
+    scorer: Annotated[list[str], Parameter(alias="-s", show_default=False)] = field(default_factory=list)
+    judge: str | None = None
+    price: tuple[float, float] | None = None
+    concurrency: int | None = None
+    max_cost: float | None = None
+    max_calls: int | None = None
+    cache: bool = True
+    resume: bool = True
+
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("concurrency", "max_cost", "max_calls", "cache", "resume")}
+
+    def scorers(self) -> list[Scorer[Any, Any]]:
+        from scorekit.scorers.catalogue import build
+
+        judge, found = self._judge(), []
+        for spec in self.scorer:
+            if "(" not in spec and (":" in spec or spec.endswith(".py")):
+                own = load(apps.load_object, spec)
+                found += own if isinstance(own, list | tuple) else [own]
+            else:
+                found.append(build(spec, judge))
+        return distinct_scorers(found, "The evaluation")
+
+    def _judge(self) -> object:
+        name = self.judge or os.environ.get("SCOREKIT_JUDGE", "").strip() or "local"
+        if name == "local" or not (self.price or self.concurrency):
+            return self.judge
+        from scorekit.judges.llm import LLMJudge
+
+        return LLMJudge(name, price=self.price, concurrency=self.concurrency or 16)
+
+
+@contextmanager
+def running_users_code(**environment: str | None) -> Iterator[TextIO]:
+    """Gives standard output to the report alone, and the command's choices to the app as its defaults."""
+    report = sys.stdout
+    chosen = {name: value for name, value in environment.items() if value}
+    earlier = {name: os.environ[name] for name in chosen if name in os.environ}
+    os.environ.update(chosen)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield report
+    finally:
+        for name in chosen:
+            del os.environ[name]
+        os.environ.update(earlier)
+
+
+def load(loader: Callable[[str], T], reference: str) -> T:
+    try:
+        return loader(reference)
+    except ScorekitError:
+        raise
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = "" if isinstance(error, SyntaxError) else f" at {Path(frame.filename).name}, line {frame.lineno}"
+        raise UsageError(f"Importing {reference} failed{place}: {describe(error)}") from None
+
+
+def stored_kit(db: str | None) -> Scorekit:
+    """For commands that read. A mistyped path must not become a new, empty database."""
+    url = database_url(db)
+    if url.drivername == "sqlite" and not Path(url.database or "").exists():
+        raise UsageError(f"There is no database at {url.database}. Name yours with --db, or in SCOREKIT_DB.")
+    return Scorekit(db, worker=False)
+
+
+def read_map(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise UsageError(f"--map takes FIELD=COLUMN, as in input=Frage, not {pair!r:.80}.")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def read_age(text: str) -> timedelta:
+    if not (match := _AGE.fullmatch(text.strip())):
+        raise UsageError(f"An age is a number with s, m, h, d or w, such as 30d, not {text!r:.80}.")
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})
+
+
+def read_time(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if _AGE.fullmatch(text.strip()):
+        return time.time() - read_age(text).total_seconds()
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except ValueError:
+        raise UsageError(f"A time is a date such as 2026-03-01, or an age such as 7d, not {text!r:.80}.") from None
+
+
+def _counted(number: int) -> None:
+    if not 0 <= number <= 10_000:
+        raise ValueError("It is from 0 to 10,000.")

@@ -1,0 +1,78 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from scorekit.cli.arguments import Db, Judging, Map, Show, read_map, running_users_code
+from scorekit.core.errors import UsageError
+from scorekit.experiments import calibration
+from scorekit.experiments.datasets import read_cases
+from scorekit.experiments.gates import check_all, exit_code
+from scorekit.experiments.reports.sections import Section, checks_section, experiment_sections, scores_section
+from scorekit.experiments.reports.terminal import print_sections
+from scorekit.experiments.reports.text import figure
+from scorekit.kit import Scorekit
+from scorekit.stats import Agreement
+
+
+def calibrate(
+    data: str,
+    /,
+    *,
+    judging: Judging | None = None,
+    label: Annotated[str, Parameter(alias="--labels")] = "label",
+    positive: str | None = None,
+    group: str | None = None,
+    map: Map = None,
+    show: Show = 10,
+    db: Db = None,
+) -> int:
+    """Measure one scorer's agreement with people's labels of saved outputs.
+
+    Args:
+        data: A dataset with outputs and labels.
+        label: The column of labels: 1, true or yes where the scorer should be high, or pass and fail.
+        positive: The label that should score high, if the labels are other words.
+        group: A column whose cases are held out together in cross-validation.
+    """
+    judging = judging or Judging()
+    with running_users_code(SCOREKIT_JUDGE=judging.judge) as stdout, Scorekit(db, worker=False) as kit:
+        scorers = judging.scorers()
+        if len(scorers) != 1:
+            raise UsageError("Labels are for one scorer. Name it with -s NAME.")
+        dataset = read_cases(data, columns=read_map(map))
+        labels = calibration.read_labels(calibration.read_column(dataset, label), positive, scorers[0].higher_is_better)
+        groups = None if group is None else calibration.read_column(dataset, group)
+        experiment = kit.evaluate(dataset, scorers=scorers, name="calibration", **judging.options())  # type: ignore[arg-type]
+        checks, summary = check_all(experiment), experiment.summary[scorers[0].name]
+        report = list(experiment_sections(experiment, 0 if summary.scored and not summary.errors else 1))
+        try:
+            report += _sections(calibration.calibrate(experiment, labels, groups), summary.scale, show)
+        except UsageError:
+            if not exit_code(checks):
+                raise
+        print_sections([*report, checks_section(checks)], stdout)
+        return exit_code(checks)
+
+
+def _sections(found: calibration.Calibration, scale: float, show: int) -> list[Section]:
+    rows = [
+        _row(f"{scale / 2:g} (half of the scale)", found.at_half),
+        _row(f"{found.best.cutoff:.4g} (the best, cross-validated)", found.best.held_out),
+    ]
+    columns = ("Cut-off", "Balanced accuracy", "95% interval", "Kappa", "Missed", "False alarms")
+    disagreements = found.disagreements(show)
+    scores = scores_section(score for _, score in disagreements)
+    cases = [
+        (score.run.id, "high" if label else "low", *row[1:])
+        for (label, score), row in zip(disagreements, scores.rows, strict=True)
+    ]
+    title = f"Disagreements at half of the scale ({len(found.at_half.disagreements):,})"
+    return [
+        Section(f"Agreement on {len(found.labelled):,} labelled cases", columns, rows),
+        Section(title, ("Case", "Label", *scores.columns[1:]), cases),
+    ]
+
+
+def _row(cutoff: str, found: Agreement) -> tuple[str, ...]:
+    figures = figure(found.balanced_accuracy), f"{figure(found.low)} to {figure(found.high)}", figure(found.kappa)
+    return (cutoff, *figures, f"{found.false_negatives:,}", f"{found.false_positives:,}")

@@ -1,0 +1,98 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from scorekit import apps
+from scorekit.cli.arguments import Db, load, read_age, read_time, running_users_code, stored_kit
+from scorekit.core.errors import UsageError
+from scorekit.experiments.gates import Exit
+from scorekit.kit import Scorekit
+from scorekit.store.engines import database_url
+
+ScorerName = Annotated[str | None, Parameter(alias="-s", help="Only this scorer.")]
+TargetName = Annotated[str | None, Parameter(help="Only this agent or step.")]
+Wait = Annotated[float, Parameter(help="Seconds to wait for the scores. What is left stays queued.")]
+
+
+def retry(
+    app: str | None = None,
+    /,
+    *,
+    scorer: ScorerName = None,
+    target: TargetName = None,
+    timeout: Wait = 3600,
+    db: Db = None,
+) -> int:
+    """Score again the live runs whose scores are errors. Exit code 3 means that errors or pending scores remain.
+
+    Args:
+        app: The file that attaches the scorers, such as app.py. Without it the runs are queued for the app.
+    """
+    with _kit(app, db) as kit:
+        print(f"Queued again: {kit.retry(scorer=scorer, target=target):,}.")
+        return Exit.PASSED if app is None else _wait(kit, scorer, target, timeout, earlier_errors=0)
+
+
+def backfill(
+    app: str,
+    /,
+    *,
+    scorer: ScorerName = None,
+    target: TargetName = None,
+    since: str | None = None,
+    timeout: Wait = 3600,
+    db: Db = None,
+) -> int:
+    """Score stored live runs with the scorers that are new or changed. Exit code 3 means errors or pending scores.
+
+    Args:
+        app: The file that attaches the scorers, such as app.py.
+        since: A date such as 2026-03-01, or an age such as 7d.
+    """
+    start = read_time(since)
+    with _kit(app, db) as kit:
+        errors = _errors(kit, scorer, target)
+        print(f"Queued: {kit.backfill(scorer=scorer, target=target, since=start):,}.")
+        return _wait(kit, scorer, target, timeout, errors)
+
+
+def prune(
+    *,
+    older_than: str | None = None,
+    thread_id: Annotated[str | None, Parameter(alias="--thread")] = None,
+    db: Db = None,
+) -> None:
+    """Delete runs, with their scores and cached replies. Experiments are kept.
+
+    Args:
+        older_than: An age such as 30d.
+        thread_id: A conversation's id.
+    """
+    if older_than is None and thread_id is None:
+        raise UsageError("Say what to prune: --older-than 30d, --thread-id ID, or both.")
+    age = None if older_than is None else read_age(older_than)
+    with stored_kit(db) as kit:
+        print(f"Runs deleted: {kit.prune(older_than=age, thread_id=thread_id):,}.")
+
+
+def _kit(app: str | None, db: str | None) -> Scorekit:
+    if app is None:
+        return stored_kit(db)
+    with running_users_code(SCOREKIT_DB=db):
+        kit = load(apps.load_kit, app)
+    if db and database_url(db) != kit.store.database.url:
+        raise UsageError(f"{app} names its own database, {kit.store.database.name}. Leave out --db.")
+    kit.live.works, kit.live.exit_timeout = True, 0
+    return kit
+
+
+def _errors(kit: Scorekit, scorer: str | None, target: str | None) -> int:
+    return kit.store.queries.count({"status": "error", "scorer": scorer, "target": target})
+
+
+def _wait(kit: Scorekit, scorer: str | None, target: str | None, timeout: float, earlier_errors: int) -> int:
+    kit.flush(timeout)
+    errors = _errors(kit, scorer, target) - earlier_errors
+    pending = sum(row.pending for row in kit.health() if scorer in (None, row.scorer) and target in (None, row.target))
+    print(f"Errors: {errors:,}. Still pending: {pending:,}.")
+    return Exit.ERRORS if errors or pending else Exit.PASSED
