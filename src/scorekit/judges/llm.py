@@ -46,7 +46,7 @@ class LLMJudge(Judge):
         api_key: str | None = None,
         concurrency: int = 16,
         requests_per_minute: float | None = None,
-        timeout: float = 120,
+        timeout: float = 600,
         retries: int = 3,
         settings: Mapping[str, Any] | None = None,
         price: tuple[float, float] | None = None,

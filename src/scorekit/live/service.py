@@ -79,6 +79,11 @@ class LiveScoring:
         if self.works and self.roster.scorers and not self._closed:
             self.worker.get().wake()
 
+    @property
+    def outage(self) -> bool:
+        """Whether some judge is down or rate-limited right now."""
+        return bool((worker := self.worker.peek()) and worker.waits_for_a_judge)
+
     def flush(self, timeout: float | None) -> bool:
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         if (recorder := self.recorder.peek()) and not recorder.drain(None if timeout is None else max(timeout, 0.02)):

@@ -41,6 +41,10 @@ class Worker:
         if not self._woken.is_set():
             self._woken.set()
 
+    @property
+    def waits_for_a_judge(self) -> bool:
+        return any(until > time.monotonic() for until in self._paused_until.copy().values())
+
     def stop(self, timeout: float) -> None:
         """Take no more jobs, give those in hand this long to finish, and hand back the rest."""
         self._stop_at = time.monotonic() + timeout

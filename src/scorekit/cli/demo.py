@@ -1,0 +1,26 @@
+import os
+import sys
+
+
+def demo(*, serve: bool = True, port: int | None = None, model: str | None = None, db: str | None = None) -> int:
+    """Run a help-desk agent and a workflow, print their scores, and serve the playground.
+
+    The judge is SCOREKIT_JUDGE, else the local one, which downloads its models the first time.
+
+    Args:
+        serve: Whether to serve the playground afterwards.
+        port: The playground's. By default the first free one from 7410 up.
+        model: An LLM to write the answers, such as openai:gpt-4o. Without one they are quoted from the help centre.
+        db: A path or a URL. By default SCOREKIT_DB, else ./scorekit-demo.db.
+    """
+    os.environ.update({name: value for name, value in (("SCOREKIT_DEMO_MODEL", model), ("SCOREKIT_DB", db)) if value})
+    from scorekit.demo import app, tour
+
+    print("Answering a few questions, and scoring the replies ...", file=sys.stderr, flush=True)
+    is_complete = tour.score_live_replies()
+    tour.compare_versions()
+    if serve:
+        from scorekit import playground
+
+        playground.serve(app.kit, port=port)
+    return 0 if is_complete else 3

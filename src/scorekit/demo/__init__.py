@@ -1,0 +1,1 @@
+"""A help desk for a made-up bicycle shop, with scorers attached."""

@@ -1,0 +1,60 @@
+"""The demo's agents and workflow. Some of their answers are poor, so that there is something to find."""
+
+import os
+
+from scorekit import LLMJudge, Scorekit, annotate
+from scorekit.core.background import shared_loop
+from scorekit.core.items import sentences
+from scorekit.demo.retrieval import best_sentence, search
+from scorekit.judges.resolve import resolve_judge
+from scorekit.judges.tab import Tab
+from scorekit.scorers import answer_relevancy, bias, faithfulness, keyword_coverage, toxicity
+
+kit = Scorekit(os.environ.get("SCOREKIT_DB") or "scorekit-demo.db", exit_timeout=2)
+
+model = LLMJudge(name) if (name := os.environ.get("SCOREKIT_DEMO_MODEL")) else None
+judged = [answer_relevancy(), faithfulness(), toxicity()]
+if isinstance(resolve_judge(), LLMJudge):
+    judged.append(bias())
+
+
+def write_answer(question: str, article: str) -> str:
+    annotate(context=[article])
+    if model is None:
+        return best_sentence(question, article)
+    prompt = f"Help article: {article}\n\nAnswer this customer in one sentence, from the article: {question}"
+    return shared_loop().wait(model.write(prompt, Tab()))
+
+
+@kit.agent(scorers=judged)
+def support(question: str) -> str:
+    """Answers from the help centre, even when nothing there fits."""
+    return write_answer(question, search(question))
+
+
+@kit.agent(scorers=judged)
+def support_v2(question: str) -> str:
+    """Saves tokens by reading only the start of the article, which is a regression."""
+    opening = " ".join(item.text for item in sentences(search(question))[:1])
+    return write_answer(question, opening)
+
+
+@kit.step(scorers=[keyword_coverage()])
+def look_up(question: str) -> str:
+    return search(question)
+
+
+@kit.step(scorers=[faithfulness()])
+def draft(question: str, article: str) -> str:
+    return write_answer(question, article)
+
+
+@kit.step(scorers=[toxicity()])
+def polish(answer: str) -> str:
+    """Adds a promise that the help centre never made."""
+    return f"Thanks for writing to us! {answer} Every customer also gets a free helmet."
+
+
+@kit.workflow(scorers=[faithfulness()])
+def reply_to_email(question: str) -> str:
+    return polish(draft(question, look_up(question)))
