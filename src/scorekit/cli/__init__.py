@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from scorekit.core.errors import ScorekitError
-from scorekit.core.values import encodable
+from scorekit.core.errors import ScorekitError, UsageError, did_you_mean
 
 _COMMANDS = {
     "demo": ("demo:demo", "Run the packaged example."),
@@ -34,10 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        code = _app()(sys.argv[1:] if arguments is None else list(arguments))
+        code = _run(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
     except (CycloptsError, ScorekitError) as error:
-        line = " ".join(encodable(str(error)).split())
+        line = " ".join(str(error).split())
         print("Error:", "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -49,7 +48,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return int(code or 0)
 
 
-def _app() -> App:
+def _run(arguments: list[str]) -> int | None:
+    # To word this error itself, cyclopts would import every command.
+    if arguments and arguments[0] not in (*_COMMANDS, "--help", "-h", "--version"):
+        raise UsageError(f"There is no command {arguments[0]!r}. {did_you_mean(arguments[0], _COMMANDS)}")
     app = App(
         name="scorekit",
         help="Scorers for LLM agents: live scoring, golden answers and honest comparisons.",
@@ -63,7 +65,8 @@ def _app() -> App:
     )
     for position, (name, (path, summary)) in enumerate(_COMMANDS.items()):
         app.command(f"{__package__}.{path}", name=name, help=summary, sort_key=position)
-    return app
+    code: int | None = app(arguments)
+    return code
 
 
 def _version() -> str:

@@ -60,7 +60,8 @@ class Judging:
     def scorers(self) -> list[Scorer[Any, Any]]:
         from scorekit.scorers.catalogue import build
 
-        judge, found = self._judge(), []
+        judge = self._judge()
+        found: list[object] = []
         for spec in self.scorer:
             if "(" not in spec and (":" in spec or spec.endswith(".py")):
                 own = load(apps.load_object, spec)

@@ -88,7 +88,8 @@ def evaluate(
         dry_run: Estimate the calls and their cost, and make none.
     """
     judging, reporting = judging or Judging(), reporting or Reporting()
-    options = judging.options() | {"name": name, "columns": read_map(map), "repeats": repeats, "timeout": timeout}
+    options = judging.options()
+    options.update(name=name, columns=read_map(map), repeats=repeats, timeout=timeout)
     with running_users_code(SCOREKIT_JUDGE=judging.judge) as stdout:
         scorers = judging.scorers()
         agent = None if target is None else load(apps.load_object, target)

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -16,7 +17,11 @@ _DEPTH = 5
 _MEMBERS = 200
 _TEXTS = 20_000
 _PROMPT_LIKE = re.compile("prompt|instruction|example|tools", re.IGNORECASE)
-_PROMPT_FILES = (".txt", ".md", ".j2", ".jinja", ".jinja2", ".prompt", ".yaml", ".yml", ".toml")
+_PACING = re.compile("time|delay|sleep|pause", re.IGNORECASE)
+# Other .txt and .json files are as likely to be the target's own logs.
+_PROMPT_FILE = re.compile(
+    r"\.(md|j2|jinja2?|prompt|ya?ml|toml)$|(prompt|instruction|system|config).{0,60}\.(txt|json)$"
+)
 
 
 def agent_version(agent: object) -> str:
@@ -24,7 +29,7 @@ def agent_version(agent: object) -> str:
     version = hashlib.sha256()
     for text in islice(_texts(agent, "", _DEPTH), _TEXTS):
         version.update(text.encode(errors="replace"))
-        if text.endswith(_PROMPT_FILES):
+        if _PROMPT_FILE.search(text[-200:].lower()):
             version.update(_content(text))
     for file in sorted(_project_files()):
         version.update(_content(file))
@@ -33,8 +38,8 @@ def agent_version(agent: object) -> str:
 
 def _texts(value: Any, name: str, depth: int) -> Iterator[str]:
     """Lists and integers are mostly logs and counters, so they count only where their name says otherwise."""
-    is_setting = name.isupper() and isinstance(value, int)
-    if isinstance(value, str | Path) or is_setting or (isinstance(value, float) and "time" not in name):
+    is_setting = isinstance(value, float) or (isinstance(value, int) and name.isupper())
+    if isinstance(value, str | Path) or (is_setting and not _PACING.search(name)):
         yield str(value)
     elif depth and (not isinstance(value, list) or _PROMPT_LIKE.search(name)):
         for member_name, member in islice(_members(value), _MEMBERS):
@@ -67,7 +72,7 @@ def _members(value: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def _project_files() -> set[str]:
-    installed = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
+    installed = (sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"), str(Path(__file__).parents[1]))
     files = (vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType))
     return {file for file in files if file and not file.startswith(installed) and "-packages" not in file}
 

@@ -57,7 +57,7 @@ class Script:
     def __init__(self, case: Case, target: str, is_watched: bool) -> None:
         self._thread_id = new_id()
         self._turns = _turns(case, self._thread_id)
-        self._identity = {"id": case.id, "target": target}
+        self._identity: Fields = {"id": case.id, "target": target}
         self._is_watched = is_watched
         self.runs: list[Run] = []
 

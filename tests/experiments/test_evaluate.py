@@ -1,0 +1,204 @@
+import asyncio
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scorekit import Scorekit, Skip, UsageError, annotate, create_scorer, scorer
+from scorekit.scorers import exact_match
+
+
+def golden(count):
+    return [{"id": f"c{n}", "input": f"q{n}", "expected": f"Q{n}"} for n in range(count)]
+
+
+@scorer
+def as_given(run):
+    if run.output == "skip":
+        raise Skip("Nothing to judge.")
+    return float(run.output)
+
+
+def test_scores_are_in_case_order_and_stored(db):
+    cases = [{"id": f"c{n}", "output": ("1", "0", "skip", "oops")[n % 4]} for n in range(1100)]
+    with Scorekit(db) as kit:
+        kit.evaluate(cases, scorers=[exact_match(), as_given], name="v1")
+    with Scorekit(db) as kit:
+        stored = kit.experiment("v1")
+        expected = [(case["id"], name) for case in cases for name in ("exact_match", "as_given")]
+        assert [(score.run.id, score.scorer) for score in stored.scores] == expected
+        assert [(s.run.id, s.scorer) for s in (stored.scores[1001], stored.scores[-1])] == [
+            expected[1001],
+            expected[-1],
+        ]
+        summary = stored.summary["as_given"]
+        assert (summary.mean, summary.scored, summary.skipped, summary.errors) == (0.5, 550, 275, 275)
+        assert summary.low < 0.5 < summary.high
+        assert stored.summary["exact_match"].mean is None
+        assert [case.id for case in stored.cases(2, 998)] == ["c998", "c999"]
+        assert [score.run.id for score in stored.worst("as_given", 2)] == ["c1", "c5"]
+        assert kit.scores() == []
+
+
+async def shout(question):
+    return question.upper()
+
+
+def shout_in_parts(question):
+    yield from question.upper()
+
+
+async def shout_in_parts_async(question):
+    for letter in question.upper():
+        yield letter
+
+
+@pytest.mark.parametrize(
+    "target", [lambda q: q.upper(), shout, shout_in_parts, shout_in_parts_async, lambda q: shout(q)]
+)
+async def test_any_kind_of_function_is_a_target_even_inside_a_loop(kit, target):
+    waited = await kit.aevaluate(golden(3), target=target, scorers=[exact_match()])
+    blocked = kit.evaluate(golden(3), target=target, scorers=[exact_match()])
+    assert [s.run.output for s in waited.scores] == [s.run.output for s in blocked.scores] == ["Q0", "Q1", "Q2"]
+
+
+async def test_async_targets_run_at_once_on_the_callers_loop(kit):
+    barrier, loop = asyncio.Barrier(4), asyncio.get_running_loop()
+
+    async def target(question):
+        await barrier.wait()
+        return question.upper() if asyncio.get_running_loop() is loop else "elsewhere"
+
+    assert (await kit.aevaluate(golden(8), target=target, scorers=[exact_match()])).summary["exact_match"].mean == 1
+
+
+def test_a_target_that_raises_or_hangs_fails_that_case_alone(kit):
+    released = threading.Event()
+
+    def target(question):
+        if question == "q2":
+            released.wait()
+        return {"q0": "Q0", "q3": "Q3"}[question]
+
+    scores = kit.evaluate(golden(4), target=target, scorers=[exact_match()], timeout=2).scores
+    released.set()
+    assert [score.status for score in scores] == ["scored", "error", "error", "scored"]
+    assert "KeyError" in scores[1].error
+    assert "more than 2 s" in scores[2].error
+
+
+def test_a_watched_agent_makes_no_live_scores_and_keeps_what_it_retrieved(kit):
+    @kit.agent(scorers=[exact_match()])
+    def support(question, expected=None, topic=None):
+        annotate(context=["retrieved"], tool_calls=["search"], expected="annotated", metadata={"model": "m"})
+        return f"{expected} {topic}"
+
+    case = {"input": "q", "expected": "golden", "context": "from the file", "topic": "tea"}
+    run = kit.evaluate([case], target=support, scorers=[exact_match()]).scores[0].run
+    assert (run.output, run.expected, run.context) == ("None tea", "golden", ["retrieved"])
+    assert (run.tool_calls[0].name, run.metadata) == ("search", {"topic": "tea", "model": "m"})
+    assert kit.flush()
+    assert kit.scores() == []
+
+
+def test_redaction_applies(tmp_path):
+    with Scorekit(tmp_path / "s.db", redact=lambda text: text.replace("SECRET", "***")) as kit:
+        result = kit.evaluate([{"input": "a secret"}], target=lambda q: q.upper(), scorers=[exact_match()])
+        assert result.scores[0].run.output == "A ***"
+
+
+def test_a_script_is_played_with_its_history_and_counts_as_one_case(db):
+    def target(question, history, thread_id):
+        return f"{question}{len(history)}"
+
+    whole = create_scorer("whole", options={"whole_conversation": True}).generate_score(lambda step: 1)
+    script = {"id": "chat", "turns": [{"input": "a", "expected": "a0"}, {"input": "b", "expected": "no"}]}
+    with Scorekit(db) as kit:
+        result = kit.evaluate([script, {"input": "c", "expected": "c0"}], target=target, scorers=[exact_match(), whole])
+        chat = result.cases()[0]
+        assert [run.output for run in chat.runs] == ["a0", "b2"]
+        assert len({run.thread_id for run in chat.runs}) == 1
+        assert [score.status for score in chat.of("whole")] == ["skipped", "scored"]
+        assert (result.summary["exact_match"].mean, result.summary["exact_match"].cases) == (0.75, 2)
+
+
+def test_a_saved_transcript_is_scored_and_its_reply_is_hidden_from_a_target(kit):
+    turns = [("user", "Tea?"), ("assistant", "Which?"), ("user", "Green."), ("assistant", "Here.")]
+    cases = [{"messages": [{"role": role, "content": text} for role, text in turns]}]
+    saved = kit.evaluate(cases, scorers=[exact_match()]).scores[0].run
+    assert (saved.input_text, saved.output_text, len(saved.history)) == ("Green.", "Here.", 2)
+    asked = kit.evaluate(cases, target=lambda messages: messages[-1]["content"], scorers=[exact_match()]).scores[0].run
+    assert (asked.output, asked.expected) == ("Green.", "Here.")
+
+
+def test_repeats_count_once_and_show_unstable_cases(db):
+    replies = iter("101111")
+    with Scorekit(db) as kit:
+        result = kit.evaluate(golden(2), target=lambda q: next(replies), scorers=[as_given], repeats=3, concurrency=1)
+        summary = result.summary["as_given"]
+        assert (summary.mean, summary.cases, summary.unstable) == (pytest.approx(5 / 6), 2, 1)
+        assert [(case.id, case.value("as_given")) for case in result.unstable("as_given")] == [("c0", 2 / 3)]
+
+
+def interruptible(calls, suffix=""):
+    def target(question):
+        calls.append(question)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return question.upper() + suffix
+
+    return target
+
+
+@pytest.mark.parametrize(("suffix", "asked_again"), [("", 3), ("!", 6)])
+def test_an_interrupted_run_resumes_unless_the_target_changed(db, suffix, asked_again):
+    calls, options = [], {"scorers": [exact_match()], "name": "v1", "concurrency": 1}
+    with Scorekit(db) as kit:
+        with pytest.raises(KeyboardInterrupt):
+            kit.evaluate(golden(6), target=interruptible(calls), **options)
+        assert (kit.experiment("v1").status, len(kit.experiment("v1").scores)) == ("incomplete", 3)
+        result = kit.evaluate(golden(6), target=interruptible(calls, suffix), **options)
+        assert [score.run.output for score in result.scores] == [f"Q{n}{suffix}" for n in range(6)]
+        assert (len(calls), result.status) == (4 + asked_again, "complete")
+        kit.evaluate(golden(6), target=interruptible(calls, suffix), **options)
+        assert len(calls) == 10 + asked_again
+
+
+async def test_cancelling_keeps_what_finished(kit):
+    stuck = asyncio.Event()
+
+    async def target(question):
+        if question == "q2":
+            stuck.set()
+            await asyncio.Event().wait()
+        return question.upper()
+
+    task = asyncio.create_task(kit.aevaluate(golden(4), target, [exact_match()], name="v1", concurrency=1))
+    await stuck.wait()
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await task
+    assert [score.value for score in kit.experiment("v1").scores] == [1, 1]
+
+
+def test_rescoring_does_not_call_the_target(kit):
+    calls = []
+    kit.evaluate(golden(3), target=lambda q: calls.append(q) or "1", scorers=[exact_match()], name="v1")
+    assert kit.rescore("v1", [as_given]).summary["as_given"].mean == 1
+    assert len(calls) == 3
+    assert [list(each.summary) for each in kit.experiments()] == [["as_given"], ["exact_match"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "hint"), [({"scorers": []}, "needs a scorer"), ({"repeat": 2}, "'repeats'"), ({"repeats": 0}, "from 1")]
+)
+def test_mistakes_name_the_fix(kit, options, hint):
+    with pytest.raises(UsageError, match=hint):
+        kit.evaluate([{"output": "1"}], **{"scorers": [as_given], **options})
+
+
+@given(st.lists(st.text(), min_size=1, max_size=5))
+def test_any_text_comes_back(kit, texts):
+    result = kit.evaluate([{"input": text} for text in texts], target=lambda text: text, scorers=[exact_match()])
+    assert [score.run.output for score in result.scores] == texts

@@ -1,0 +1,50 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scorekit.scorers import exact_match, toxicity
+from scorekit.testing import ScriptedJudge, assert_score
+
+GOLDEN_TEST = """
+from scorekit.scorers import exact_match
+from scorekit.testing import assert_score, each_case
+
+@each_case("golden.csv")
+def test_capitals(case):
+    assert_score(exact_match(), case, output="Paris")
+"""
+
+
+def run_pytest(source):
+    Path("suite").mkdir()
+    Path("suite/golden.csv").write_text("question,answer\nFrance?,Paris\nItaly?,Rome\n")
+    Path("suite/test_it.py").write_text(source)
+    return subprocess.run([sys.executable, "-m", "pytest", "suite"], capture_output=True, text=True).stdout
+
+
+def test_each_case_is_a_test_and_the_session_ends_with_a_summary():
+    report = run_pytest(GOLDEN_TEST)
+    assert "FAILED suite/test_it.py::test_capitals[Italy?]" in report
+    assert "exact_match: 1 of 2 passed, mean 0.500" in report
+
+
+def test_a_project_that_does_not_use_it_loads_nothing():
+    report = run_pytest("import sys\ndef test_light(): assert 'scorekit.core.run' not in sys.modules")
+    assert "1 passed" in report
+    assert "= scorekit =" not in report
+
+
+def test_a_failure_shows_the_evidence():
+    judge = ScriptedJudge(["clean", ("toxic", "An insult.")])
+    with pytest.raises(AssertionError, match=r"(?s)at most 0\n.*\[toxic\] 'You fool.' An insult."):
+        assert_score(toxicity(judge=judge), output="Hello. You fool.")
+    assert assert_score(toxicity(judge=judge), output="Hello. You fool.", at_most=0.5).value == 0.5
+
+
+def test_errors_and_skips_fail():
+    with pytest.raises(AssertionError, match="skipped"):
+        assert_score(exact_match(), output="Paris", at_least=0)
+    with pytest.raises(AssertionError, match="failed"):
+        assert_score(toxicity(judge=ScriptedJudge("I would rather not.")), output="Hi.", at_most=1)
