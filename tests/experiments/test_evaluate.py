@@ -1,12 +1,14 @@
 import asyncio
 import threading
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scorekit import Scorekit, Skip, UsageError, annotate, create_scorer, scorer
-from scorekit.scorers import exact_match
+from scorekit.scorers import exact_match, toxicity
+from scorekit.testing import ScriptedJudge
 
 
 def golden(count):
@@ -202,3 +204,28 @@ def test_mistakes_name_the_fix(kit, options, hint):
 def test_any_text_comes_back(kit, texts):
     result = kit.evaluate([{"input": text} for text in texts], target=lambda text: text, scorers=[exact_match()])
     assert [score.run.output for score in result.scores] == texts
+
+
+def test_a_frameworks_agent_resumes_until_its_instructions_change(kit):
+    from pydantic_ai import Agent
+
+    def stopped(agent):
+        return kit.evaluate(golden(2), agent, [toxicity(judge=judge)], max_calls=0)
+
+    judge, agent = ScriptedJudge("clean"), Agent("test", instructions="Be brief.")
+    first = stopped(agent)
+    assert first.scores[0].run.instructions == "Be brief."
+    assert stopped(agent).id == first.id
+    assert stopped(Agent("test", instructions="Be kind.")).id != first.id
+
+
+def test_an_edited_prompt_file_starts_afresh(kit):
+    def stopped():
+        return kit.evaluate(golden(2), lambda _: Path("prompt.txt").read_text(), scorers, max_calls=0).id
+
+    scorers = [toxicity(judge=ScriptedJudge("clean"))]
+    Path("prompt.txt").write_text("Be brief.")
+    first = stopped()
+    assert stopped() == first
+    Path("prompt.txt").write_text("Be kind.")
+    assert stopped() != first

@@ -13,10 +13,15 @@ from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-_DEPTH = 5
+_INSTALLED = (sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"), str(Path(__file__).parents[1]))
+_DEPTH = 7
 _MEMBERS = 200
 _TEXTS = 20_000
-_PROMPT_LIKE = re.compile("prompt|instruction|example|tools", re.IGNORECASE)
+_PROMPT_LIKE = re.compile("prompt|instruction|example|tools|handoffs", re.IGNORECASE)
+# The rest of a library's object is caches, clients and other state.
+_LIBRARY_SETTING = re.compile(
+    "prompt|instruction|temperature|(model|name|settings|content|description|tools|handoffs|nodes|bound|func|wrapped)$"
+)
 _PACING = re.compile("time|delay|sleep|pause", re.IGNORECASE)
 # Other .txt and .json files are as likely to be the target's own logs.
 _PROMPT_FILE = re.compile(
@@ -53,6 +58,8 @@ def _members(value: Any) -> Iterator[tuple[Any, Any]]:
         if code is None:
             yield "", function
             return
+        if _is_installed(code.co_filename):
+            return
         yield from enumerate((code.co_code.hex(), " ".join(code.co_names), *code.co_consts, function.__defaults__))
         yield from ((name, function.__globals__.get(name)) for name in code.co_names)
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
@@ -61,20 +68,26 @@ def _members(value: Any) -> Iterator[tuple[Any, Any]]:
     elif isinstance(value, MethodType):
         yield from enumerate((value.__func__, value.__self__))
     elif isinstance(value, partial):
-        yield from enumerate((value.func, repr(value.args), repr(value.keywords)))
+        yield "", value.func
+        yield from (("SETTING", argument) for argument in (*value.args, *value.keywords.values()))
     elif isinstance(value, dict):
         yield from list(value.items())
     elif isinstance(value, list | tuple):
         yield from enumerate(value)
     elif not isinstance(value, type | ModuleType) and not type(value).__module__.startswith("scorekit."):
         attributes = list(getattr(value, "__dict__", {}).items())
+        if _is_installed(getattr(sys.modules.get(type(value).__module__), "__file__", None) or ""):
+            attributes = [(name, member) for name, member in attributes if _LIBRARY_SETTING.search(name)]
         yield from [("", type(value).__qualname__), *attributes] if attributes else ()
 
 
 def _project_files() -> set[str]:
-    installed = (sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"), str(Path(__file__).parents[1]))
     files = (vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType))
-    return {file for file in files if file and not file.startswith(installed) and "-packages" not in file}
+    return {file for file in files if file and not _is_installed(file)}
+
+
+def _is_installed(file: str) -> bool:
+    return "-packages" in file or file.startswith(_INSTALLED)
 
 
 def _content(file: str) -> bytes:

@@ -17,6 +17,7 @@ from scorekit.store.database import Database
 from scorekit.store.experiments import Header, Outcome, Place, Results
 
 _PAGE = 500
+_MOST_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,11 @@ class Experiment:
         return [CaseResult(number, list(scores)) for number, scores in by_case]
 
     def worst(self, scorer: str, limit: int = 5) -> list[Score]:
-        """The worst scores that are short of perfect, worst first."""
-        return self.results.worst(scorer, self.summary[scorer].best, limit)
+        """The worst scores that are short of perfect, worst first. Of a turn's repeats, only the worst."""
+        by_turn: dict[Place, Score] = {}
+        for score in self.results.worst(scorer, self.summary[scorer].best, min(limit * self.repeats, _MOST_AT_ONCE)):
+            by_turn.setdefault(Place.of(score.run_key)._replace(repeat=0), score)
+        return list(by_turn.values())[:limit]
 
     def first(self, scorer: str, status: Status, limit: int = 5) -> list[Score]:
         return self.results.first(scorer, status, limit)
