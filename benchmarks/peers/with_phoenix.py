@@ -13,11 +13,14 @@ def same(output: str, expected: str) -> bool:
 
 
 llm = LLM(provider="openai", model="gpt-4o", initial_per_second_request_rate=1e6)
-polite = create_classifier("polite", workload.QUESTION + " {output}", llm, {"yes": 1, "no": 0})
+polite = create_classifier(
+    name="polite", prompt_template=workload.QUESTION + " {output}", llm=llm, choices={"yes": 1, "no": 0}
+)
 
 
 def evaluate(cases: list[dict[str, str]]) -> None:
-    assert evaluate_dataframe(pandas.DataFrame(cases), [same], hide_tqdm_bar=True)["same_score"].notna().all()
+    results = evaluate_dataframe(dataframe=pandas.DataFrame(cases), evaluators=[same], hide_tqdm_bar=True)
+    assert results["same_score"].notna().all()
 
 
 async def judge(cases: list[dict[str, str]]) -> None:

@@ -4,9 +4,9 @@ import asyncio
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from random import SystemRandom
 
 from aiolimiter import AsyncLimiter
-from tenacity import AsyncRetrying, RetryCallState, wait_exponential_jitter
 
 from scorekit.core.errors import JudgeError, JudgeUnavailable
 from scorekit.core.usage import FREE, Usage
@@ -15,7 +15,7 @@ from scorekit.judges.tab import Tab
 from scorekit.judges.transport import Reply, Request, SchemaRejected, Transport
 
 LONGEST_WAIT = 120.0
-_BACKOFF = wait_exponential_jitter(multiplier=0.5, max=8, jitter=0.25)
+_jitter = SystemRandom()  # The app's own random stream is left alone.
 
 
 class JudgeTimeout(JudgeError):
@@ -49,17 +49,19 @@ class Caller:
         self._takes_schemas = True
 
     async def call(self, request: Request, tab: Tab) -> Reply:
-        retrying = AsyncRetrying(retry=self._is_worth_retrying, wait=_delay, reraise=True)
-        reply: Reply = await retrying(self._attempt, request, tab)
-        return reply
-
-    def _is_worth_retrying(self, state: RetryCallState) -> bool:
-        error = state.outcome and state.outcome.exception()
-        if isinstance(error, JudgeTimeout):
-            # The provider may bill a call that we gave up on.
-            return state.attempt_number <= min(1, self._retries)
-        is_brief = isinstance(error, JudgeUnavailable) and (error.retry_after or 0) <= LONGEST_WAIT
-        return is_brief and state.attempt_number <= self._retries
+        failures = 0
+        while True:
+            try:
+                return await self._attempt(request, tab)
+            except JudgeTimeout:
+                if failures >= min(1, self._retries):  # The provider may bill a call that we gave up on.
+                    raise
+            except JudgeUnavailable as error:
+                if failures >= self._retries or (error.retry_after or 0) > LONGEST_WAIT:
+                    raise
+                backoff = min(0.5 * 2**failures, 8) + _jitter.random() / 4
+                await asyncio.sleep(backoff if error.retry_after is None else error.retry_after)
+            failures += 1
 
     async def _attempt(self, request: Request, tab: Tab) -> Reply:
         async with self._slots:
@@ -100,9 +102,3 @@ class Caller:
         input_tokens = len(f"{request.text}{request.schema or ''}".encode(errors="replace")) // 4 + 1
         output_tokens = 40 * len(request.schema.get("properties", ())) + 20 if request.schema else 200
         return Usage(1, input_tokens, output_tokens, self._prices.cost(input_tokens, output_tokens))
-
-
-def _delay(state: RetryCallState) -> float:
-    error = state.outcome and state.outcome.exception()
-    asked = error.retry_after if isinstance(error, JudgeUnavailable) else None
-    return _BACKOFF(state) if asked is None else asked

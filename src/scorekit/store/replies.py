@@ -3,13 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection
 
 from scorekit.core.errors import StoreError
 from scorekit.store.database import Database
 from scorekit.store.tables import replies
-
-_LOOKUP = select(replies.c.reply).where(replies.c.key == bindparam("key"))
 
 
 class Replies:
@@ -27,8 +25,7 @@ class Replies:
         if unsaved := self._unsaved.get(key):
             return unsaved[1]
         try:
-            with self._database.read() as connection:
-                stored = connection.scalar(_LOOKUP, {"key": key})
+            stored = self._database.look_up(replies.c.reply, key)
         except StoreError:
             return None
         return None if stored is None else str(json.loads(stored))
