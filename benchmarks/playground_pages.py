@@ -1,0 +1,110 @@
+"""Times every page and list call of the playground at a million scores in SQLite, while scoring goes on.
+
+    python benchmarks/playground_pages.py [--db FILE] [--scores N]
+
+One scorer holds 90% of the scores, which is the worst case for its filters. A database that exists is reused.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+import threading
+import time
+import urllib.request
+from pathlib import Path
+
+from scorekit import Evidence, Run, Score, Scorekit, scorer
+from scorekit.playground import serve
+from scorekit.store.rows import run_row, score_row
+from scorekit.store.tables import runs, scores
+from scorekit.store.totals import DAY, add_to_totals
+
+PORT = 7499
+LIMIT = 0.2
+ANSWER = "You can return a bike within 30 days of delivery. Refunds reach your card within a week. " * 3
+
+
+@scorer
+def busiest(run):
+    return min(len(run.output_text) / 400, 1)
+
+
+def fill(database, count):
+    rng, start = random.Random(0), time.time() - 90 * DAY
+    answered = Run(id="ID", input="QUESTION", output=ANSWER, context=[ANSWER], created_at=1.5)
+    run, evidence = run_row(answered), [Evidence(ANSWER[:49], 0, 49, "supported", "The article says so.")]
+    score = score_row(Score("", "scored", answered, reason="3 supported.", evidence=evidence, version=busiest.version))
+    for first in range(0, count, 20_000):
+        new_runs, new_scores = [], []
+        for n in range(first, min(first + 20_000, count)):
+            is_rare = n < 3  # The oldest, so that a filter reads the whole index to find them.
+            place = {"target": "rare" if is_rare else f"agent{n % 3}", "created_at": start + n / count * 90 * DAY}
+            key, question = f"{n:032x}", "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
+            data = run.data.replace("ID", key).replace("QUESTION", question).replace("1.5", repr(place["created_at"]))
+            new_runs.append(run._replace(id=key, data=data, **place))
+            outcome = {"status": "error", "error": "Timed out"} if n == 1 else {"value": rng.uniform(0.5, 1) * (n > 2)}
+            name = "busiest" if is_rare or n % 10 else f"other{n // 10 % 5}"
+            new_scores.append(score._replace(run_id=key, scorer=name, **place, **outcome))
+        with database.write() as connection:
+            database.insert(connection, runs, new_runs)
+            database.insert(connection, scores, new_scores)
+            add_to_totals(database, connection, new_scores)
+
+
+def timed(path):
+    started, cpu = time.perf_counter(), time.process_time()
+    with urllib.request.urlopen(f"http://127.0.0.1:{PORT}{path}") as response:
+        body = response.read()
+    return time.perf_counter() - started, time.process_time() - cpu, body
+
+
+def paths():
+    deep = f"cursor={time.time() - 85 * DAY}_1"
+    rare = ["status=error", "target=rare", "max_value=0.1", "max_value=0.1&q=unicycle"]
+    filters = ["", "min_value=0.9", "since=7d", *rare, "q=return", "q=unicycle", "q=output", deep]
+    yield from ("/scorers", "/scorers/other1", "/scores/1", f"/runs/{1:032x}", "/agents/agent0", "/workflows/answer")
+    yield from ("/experiments", "/experiments/after", "/compare?before=before&after=after", "/docs")
+    yield from (f"/scorers/busiest?{each}" for each in filters)
+    yield from (f"/api/scores?{each}" for each in filters)
+    yield from ("/api/scorers", "/api/scorers/busiest", "/api/scores/1", "/api/health", "/api/targets")
+    yield from ("/api/experiments", "/api/experiments/after/cases", "/api/compare?before=before&after=after")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--db", type=Path, default=Path(tempfile.gettempdir(), "scorekit-playground-benchmark.db"))
+    parser.add_argument("--scores", type=int, default=1_000_000)
+    options = parser.parse_args()
+    is_new, kit = not options.db.exists(), Scorekit(options.db, exit_timeout=0)
+    if is_new:
+        fill(kit.store.database, options.scores)
+        for name, step in (("before", 7), ("after", 11)):
+            cases = [{"id": n, "input": f"Question {n}", "output": ANSWER[: n * step % 260]} for n in range(1000)]
+            kit.evaluate(cases, scorers=[busiest], name=name)
+    agent = kit.agent(lambda question: ANSWER, name="agent0", scorers=[busiest])
+    kit.workflow(lambda question: agent(question), name="answer")
+
+    def keep_scoring():
+        while True:
+            agent("Can I return it?")
+            time.sleep(0.02)
+
+    threading.Thread(target=keep_scoring, daemon=True).start()
+    threading.Thread(target=serve, args=(kit,), kwargs={"port": PORT}, daemon=True).start()
+    time.sleep(3)
+    before, slowest = json.loads(timed("/api/scores")[2])["total"], 0.0
+    print(f"{'Milliseconds, of 5 requests':58} {'first':>6} {'median':>6} {'CPU':>6}")
+    for path in paths():
+        walls, cpus, _ = zip(*(timed(path) for _ in range(5)), strict=True)
+        figures = walls[0], statistics.median(walls), statistics.median(cpus)
+        print(f"{path[:58]:58}", *(f"{seconds * 1000:6.0f}" for seconds in figures), flush=True)
+        slowest = max(slowest, figures[1])
+    after = json.loads(timed("/api/scores")[2])["total"]
+    print(f"{after:,} scores, {after - before:,} of them made meanwhile. Slowest median: {slowest * 1000:.0f} ms.")
+    raise SystemExit(slowest > LIMIT)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""The shapes that the API takes and gives."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictInt, field_validator
+
+from scorekit.core import score as core
+from scorekit.core.run import Run, Source
+from scorekit.core.score import Evidence, Status, StepRecord
+from scorekit.core.usage import Usage
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Score(Model):
+    id: int | None
+    scorer: str
+    version: str
+    status: Status
+    value: float | None
+    """Null unless the status is "scored"."""
+    scale: float
+    higher_is_better: bool
+    reason: str | None
+    error: str | None
+    evidence: list[Evidence]
+    usage: Usage
+    run_id: str
+    target: str | None
+    source: Source
+    thread_id: str | None
+    created_at: datetime
+    input_text: str
+    output_text: str
+
+    @classmethod
+    def of(cls, score: core.Score, **more: Any) -> Self:
+        run = score.run
+        fields = {name: getattr(score if hasattr(score, name) else run, name, None) for name in Score.model_fields}
+        times = {"created_at": datetime.fromtimestamp(run.created_at, UTC)}
+        return cls.model_validate(fields | times | {"run_id": score.run_key or run.id} | more)
+
+
+class ScoreDetail(Score):
+    steps: list[StepRecord]
+    run: dict[str, Any]
+    agrees: bool | None
+    """Whether a person marked the score right. Null when it has no mark."""
+
+
+class ScorePage(Model):
+    scores: list[Score]
+    total: int | None
+    """How many scores match in all. Null where counting them would be slow."""
+    next: str | None
+    """The `cursor` of the next page, or null at the end. A text search can give an empty page that has one."""
+
+
+class RunDetail(Model):
+    run: dict[str, Any]
+    scores: list[Score]
+    pending: list[str]
+    """The scorers that have yet to finish."""
+    steps: list[str]
+    """The ids of the runs of its steps."""
+
+
+class NewRun(Model):
+    target: str
+    """The agent, step or workflow whose scorers score the run."""
+    id: str | StrictInt | None = None
+    """At most 200 characters. A run that is sent again with the same id is taken once."""
+    input: Any = None
+    """Text, chat messages or any JSON."""
+    output: Any = None
+    """Text, chat messages or any JSON."""
+    expected: Any = None
+    context: str | list[Any] | None = None
+    tool_calls: list[Any] | None = None
+    expected_tools: list[Any] | None = None
+    history: list[Any] | None = None
+    instructions: str | None = None
+    thread_id: str | StrictInt | None = None
+    metadata: Mapping[str, Any] | None = None
+    error: str | None = None
+    """Why the run failed. Such a run is stored, but not graded."""
+    usage: Usage | None = None
+    created_at: AwareDatetime | None = Field(None, gt=datetime(2000, 1, 1, tzinfo=UTC))
+    """By default, now."""
+    duration: float | None = Field(None, ge=0)
+    """In seconds."""
+
+    @field_validator("id")
+    @classmethod
+    def _is_short_and_plain(cls, given: str | int | None) -> str | int | None:
+        if given is not None and not (0 < len(str(given)) <= 200 and str(given).isprintable()):
+            raise ValueError("an id is 1 to 200 printable characters")
+        return given
+
+    @field_validator("created_at")
+    @classmethod
+    def _has_happened(cls, given: datetime | None) -> datetime | None:
+        if given and given.timestamp() > datetime.now(UTC).timestamp() + 86_400:
+            raise ValueError("it is more than a day from now; check the sender's clock")
+        return given
+
+    def to_run(self) -> Run:
+        fields: dict[str, Any] = dict(self)
+        fields["created_at"] = self.created_at and self.created_at.timestamp()
+        fields["usage"] = self.usage and asdict(self.usage)
+        return Run(**fields)

@@ -1,0 +1,64 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, HTTPException, Query
+
+from scorekit.live.health import Health
+from scorekit.playground.api.models import Score, ScoreDetail, ScorePage
+from scorekit.playground.filters import Filters, Search, cursor_of
+from scorekit.playground.site import TheSite
+from scorekit.playground.summaries import Summary
+
+router = APIRouter()
+
+Source = Literal["live", "playground"]
+
+
+@router.get("/scores")
+def list_scores(site: TheSite, search: Annotated[Search, Query()]) -> ScorePage:
+    """Scores, newest first. Pass `next` as `cursor` until it is null."""
+    found = search.page(site.browser)
+    return ScorePage(scores=[Score.of(score) for score in found.scores], total=found.total, next=cursor_of(found.next))
+
+
+@router.get("/scores/{id}")
+def read_score(site: TheSite, id: int) -> ScoreDetail:
+    """A score with its run, and each step's prompt, result and time."""
+    score = site.score(id)
+    return ScoreDetail.of(score, steps=score.steps, run=score.run.to_dict(), agrees=site.marks.get(id))
+
+
+@router.put("/scores/{id}/mark")
+def mark_score(site: TheSite, id: int, agrees: Annotated[bool | None, Body(embed=True)] = None) -> ScoreDetail:
+    """Mark a score as right or wrong. Null takes the mark away."""
+    site.score(id)
+    site.marks.set(id, agrees)
+    return read_score(site, id)
+
+
+@router.post("/retry")
+def retry_errors(site: TheSite, filters: Filters) -> dict[str, int]:
+    """Queue again the scores that match and ended in an error."""
+    return {"queued": site.retry(filters.for_store())}
+
+
+@router.get("/scorers")
+def list_scorers(site: TheSite, source: Source = "live", target: str | None = None) -> list[Summary]:
+    """Each scorer's mean, interval, trend, counts, cost and drift."""
+    return site.summaries.read(source, target=target)
+
+
+@router.get("/scorers/{name:path}")
+def read_scorer(site: TheSite, name: str, source: Source = "live", target: str | None = None) -> Summary:
+    """One scorer, with its histogram and a longer trend."""
+    summaries = site.summaries.read(source, name, target)
+    if not summaries:
+        raise HTTPException(404, f"There is no scorer named {name!r} here. /api/scorers lists them.")
+    if len(summaries) > 1:
+        raise HTTPException(409, f"Targets use {name!r} with different scales or directions. Pass target=.")
+    return summaries[0]
+
+
+@router.get("/health")
+def read_health(site: TheSite) -> list[Health]:
+    """For each target and scorer, what became of the live runs that it saw."""
+    return site.kit.health()

@@ -1,0 +1,57 @@
+"""Runs that another service sends in, to be scored as a watched call would be."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import HTTPException
+
+from scorekit.core.run import Run
+from scorekit.kit import Scorekit
+from scorekit.live.target import Target, wants
+
+_COMMIT_WAIT = 2.0
+_REMEMBERED = 50_000
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: str
+    status: Literal["stored", "buffered", "unsampled", "duplicate"]
+    scorers: list[str]
+
+
+class Intake:
+    def __init__(self, kit: Scorekit) -> None:
+        self._kit = kit
+        self._lock = threading.Lock()
+        self._unstored: OrderedDict[str, Receipt] = OrderedDict()
+        """The database cannot tell that an unsampled or buffered run was sent before."""
+
+    def submit(self, target: Target, run: Run) -> Receipt:
+        live = self._kit.live
+        chosen = [scorer for scorer in target.scorers if scorer.samples(run.id) and wants(scorer, run)]
+        is_turn = run.thread_id and any(scorer.rate and wants(scorer, run) for scorer in target.scorers)
+        names = [scorer.name for scorer in chosen]
+        with self._lock:
+            if earlier := self._earlier(run):
+                return earlier
+            entry = None
+            if (chosen or is_turn) and (live.recorder.get().failure or not (entry := live.record(run, chosen))):
+                raise HTTPException(503, "The database cannot be written now. Send the run again, with the same id.")
+            live.count_unsampled([(target.name, scorer.name) for scorer in target.scorers if scorer not in chosen])
+            receipt = self._unstored[run.id] = Receipt(run.id, "buffered" if entry else "unsampled", names)
+            if len(self._unstored) > _REMEMBERED:
+                self._unstored.popitem(last=False)
+        if entry and entry.wait(_COMMIT_WAIT):
+            with self._lock:
+                self._unstored.pop(run.id, None)
+            return Receipt(run.id, "stored", names)
+        return receipt
+
+    def _earlier(self, run: Run) -> Receipt | None:
+        stored = self._kit.store.queries.runs([run.id]).get(run.id)
+        if stored and (stored.target, stored.source) != (run.target, run.source):
+            raise HTTPException(409, f"The id {run.id!r} belongs to a run of {stored.target!r}. Give each run its own.")
+        return Receipt(run.id, "duplicate", []) if stored else self._unstored.get(run.id)

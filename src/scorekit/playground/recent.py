@@ -1,0 +1,64 @@
+"""Each stream's latest values, and whether they drifted. Reading them can be slow, so no page waits long for it."""
+
+import time
+from collections.abc import Collection
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from scorekit.stats import drift
+from scorekit.store.overview import Overview, Stream, Tally
+
+WINDOW = 2000
+_PATIENCE = 0.05
+_SECONDS_FRESH = 10
+"""For a stream that fills the window. A shorter one is read again whenever it changes."""
+
+
+@dataclass(frozen=True)
+class Alarm:
+    target: str
+    changed_at: float
+    before: float
+    """The mean before the change."""
+    since: float
+    """The mean from the change to the latest score."""
+
+
+@dataclass(frozen=True)
+class Recent:
+    values: list[tuple[float, float]]
+    alarm: Alarm | None
+    scored: int
+    read_at: float
+
+
+class RecentValues:
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
+        self._reader = ThreadPoolExecutor(1, "scorekit drift")
+        self._reading: dict[Stream, Future[None]] = {}
+        self._known: dict[Stream, Recent] = {}
+
+    def of(self, tallies: Collection[Tally]) -> dict[Stream, Recent]:
+        """The latest that is known. A stream is missing until its first reading is done."""
+        started = {tally.stream: self._reader.submit(self._read, tally) for tally in tallies if self._is_due(tally)}
+        self._reading |= started
+        wait(started.values(), _PATIENCE)
+        return self._known.copy()
+
+    def _is_due(self, tally: Tally) -> bool:
+        reading, known = self._reading.get(tally.stream), self._known.get(tally.stream)
+        if reading and not reading.done():
+            return False
+        if known is None:
+            return True
+        is_fresh = known.scored > WINDOW and time.monotonic() - known.read_at < _SECONDS_FRESH
+        return known.scored != tally.scored and not is_fresh
+
+    def _read(self, tally: Tally) -> None:
+        values = self._overview.latest_values(tally.stream, min(tally.scored, WINDOW))
+        found = drift([value for _, value in values], tally.higher_is_better, tally.scale) if values else None
+        alarm = None
+        if found and found.alarm:
+            alarm = Alarm(tally.stream.target, values[found.changed_at or 0][0], found.before or 0, found.since or 0)
+        self._known[tally.stream] = Recent(values, alarm, tally.scored, time.monotonic())

@@ -1,0 +1,119 @@
+"""Turning templates into pages, and figures into words."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic_core import to_jsonable_python
+
+from scorekit.core.values import encodable, shorten
+from scorekit.playground.summaries import Point
+
+_SECRETS = re.compile(
+    r"""(?ix) (://[^\s:/@]*:) \S+ (?=@) | (password=) [^\s&'"]+ | ((?:key|secret|token|password)\w*["'\]]*\s*[=:]\s*["']) [^"']+"""
+)
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    def link(**changes: Any) -> str:
+        """This page's address, from its first page on, with some parameters changed."""
+        return address(request.url.path, **{**request.query_params, "cursor": None, **changes})
+
+    state = request.app.state
+    html = state.templates.get_template(template).render(request=request, app=state, link=link, **values)
+    return HTMLResponse(encodable(html), status)
+
+
+def address(path: str, /, **parameters: Any) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    return f"{quote(path)}?{query}".removesuffix("?")
+
+
+def without_secrets(text: str) -> str:
+    """For tracebacks and errors, which quote code and addresses."""
+    return _SECRETS.sub(lambda found: f"{found[found.lastindex or 0]}***", text)
+
+
+def environment() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    formats = (
+        count,
+        figure,
+        money,
+        duration,
+        moment,
+        pretty,
+        plain,
+        shorten,
+        sparkline,
+        words,
+        file_name,
+        without_secrets,
+    )
+    templates.filters |= {function.__name__: function for function in formats}
+    templates.globals["address"] = address
+    return templates
+
+
+def count(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+
+
+def figure(value: float, sign: str = "") -> str:
+    """Two decimals, or more where two would pass a value off as perfect or as nothing."""
+    places = next((n for n in (2, 3, 4) if round(value, n) not in (0, 1) or value in (0, 1)), 2)
+    return f"{value:{sign},.{places}f}".replace("-", "−")
+
+
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "Unknown"
+    if dollars < 0.0001:
+        return "<$0.0001" if dollars > 1e-12 else "Free"
+    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.4f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return "<1 ms"
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def pretty(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False, indent=2)
+
+
+def plain(value: Any) -> Any:
+    return to_jsonable_python(value)
+
+
+def words(label: str) -> str:
+    return label.replace("_", " ")
+
+
+def file_name(database: str) -> str:
+    return Path(database).name
+
+
+def sparkline(points: Sequence[Point], scale: float) -> str:
+    """The corners of a line in a box of 100 by 28, whose height is the whole scale."""
+    step = 100 / (len(points) - 1)
+    return " ".join(f"{n * step:.1f},{26 - 24 * point.mean / scale:.1f}" for n, point in enumerate(points))

@@ -1,0 +1,69 @@
+"""What the pages and the API share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from scorekit.core.errors import did_you_mean
+from scorekit.core.run import Run
+from scorekit.core.score import Score
+from scorekit.kit import Scorekit
+from scorekit.live.target import Kind, Target
+from scorekit.playground.comparisons import Comparisons
+from scorekit.playground.intake import Intake
+from scorekit.playground.summaries import Summaries
+from scorekit.store.browsing import Browser
+from scorekit.store.marks import Marks
+from scorekit.store.overview import Overview
+from scorekit.store.queries import ScoreFilter
+from scorekit.store.retries import requeue_matching
+from scorekit.store.rows import column_text
+
+
+@dataclass
+class Site:
+    kit: Scorekit
+    project: Path
+    """The folder that golden files may be saved in."""
+
+    def __post_init__(self) -> None:
+        self.database = self.kit.store.database
+        self.browser = Browser(self.database)
+        self.overview = Overview(self.database)
+        self.marks = Marks(self.database)
+        self.summaries = Summaries(self.kit)
+        self.intake = Intake(self.kit)
+        self.comparisons = Comparisons(self.kit)
+
+    def targets(self, *kinds: Kind) -> dict[str, Target]:
+        return {name: target for kind in kinds for name, target in self.kit.targets.items() if target.kind == kind}
+
+    def target(self, name: str, *kinds: Kind) -> Target:
+        if name not in (known := self.targets(*kinds)):
+            raise HTTPException(404, f"There is no {' or '.join(kinds)} named {name!r}. {did_you_mean(name, known)}")
+        return known[name]
+
+    def score(self, score_id: int) -> Score:
+        if not (0 < score_id < 2**63 and (score := self.kit.store.queries.score(score_id))):
+            raise HTTPException(404, f"There is no score {score_id}. It may have been retried or pruned.")
+        return score
+
+    def run(self, key: str) -> Run:
+        if not (run := self.kit.store.queries.runs([column_text(key)]).get(key)):
+            raise HTTPException(404, f"There is no run {key!r:.80}. It may not have been sampled, or was pruned.")
+        return run
+
+    def retry(self, filters: ScoreFilter) -> int:
+        count = requeue_matching(self.kit.store, filters)
+        self.kit.live.wake_worker()
+        return count
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]

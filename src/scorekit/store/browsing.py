@@ -1,0 +1,156 @@
+"""Paging through scores, and searching them, at a cost that does not grow with the page's depth."""
+
+import re
+import time
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sqlalchemy import Select, select
+
+from scorekit.core.run import Run
+from scorekit.core.score import Score
+from scorekit.store.database import Database
+from scorekit.store.jobs import Attachment
+from scorekit.store.overview import Overview
+from scorekit.store.queries import Queries, ScoreFilter, conditions, with_runs
+from scorekit.store.rows import read_run, thread_key
+from scorekit.store.tables import jobs, runs, scores
+
+COUNTED = 1000
+"""Where the totals cannot tell how many scores match, they are counted up to this many."""
+SEARCHED = 10_000
+"""The most scores that one request searches for text."""
+_SEARCH_SECONDS = 0.06
+_SEARCH_BATCH = 500
+_NEWEST_FIRST = (scores.c.created_at.desc(), scores.c.id.desc())
+
+
+class Place(NamedTuple):
+    """A score's place in the order of time."""
+
+    created_at: float
+    id: int
+
+
+@dataclass(frozen=True)
+class Page:
+    scores: list[Score]
+    next: Place | None
+    """Where the next page starts. None when there is nothing older."""
+    total: int | None = None
+    searched: int | None = None
+    """How many scores a text search read, if it stopped before it had a full page or reached the end."""
+
+
+@dataclass(frozen=True)
+class Browser:
+    database: Database
+
+    def page(self, filters: ScoreFilter, limit: int, after: Place | None = None, text: str | None = None) -> Page:
+        if text:
+            page = self._search(filters, limit, after, _Phrase(text))
+            return page if after or page.next else replace(page, total=len(page.scores))
+        total = Overview(self.database).count(filters)
+        if total == 0:
+            return Page([], None, 0)
+        is_counting = total is None and after is None
+        wanted = max(limit, COUNTED if is_counting else 0) + 1
+        with self.database.read() as connection:
+            places = [Place(*row) for row in connection.execute(_places(filters, after).limit(wanted)).all()]
+        if is_counting and len(places) < wanted:
+            total = len(places)
+        return Page(self._read(places[:limit]), places[limit - 1] if len(places) > limit else None, total)
+
+    def of_runs(self, keys: Collection[str]) -> list[Score]:
+        query = with_runs().where(scores.c.run_id.in_(keys)).order_by(scores.c.scorer, scores.c.id)
+        return Queries(self.database).fetch(query)
+
+    def owed(self, keys: Collection[str], attachments: Collection[Attachment]) -> list[tuple[str, str]]:
+        """The run and scorer of each pending job. Naming the attachments lets the jobs' key be used."""
+        query = select(jobs.c.run_id, jobs.c.scorer).where(
+            jobs.c.target.in_({target for target, _ in attachments}),
+            jobs.c.scorer.in_({scorer for _, scorer in attachments}),
+            jobs.c.run_id.in_(keys),
+        )
+        with self.database.read() as connection:
+            return [(key, scorer) for key, scorer in connection.execute(query)]
+
+    def steps(self, parent_ids: Collection[str], limit: int) -> list[Run]:
+        query = select(runs.c.data).where(runs.c.parent_id.in_(parent_ids)).order_by(runs.c.created_at).limit(limit)
+        with self.database.read() as connection:
+            return [read_run(data) for data in connection.scalars(query).all()]
+
+    def turns_around(self, run: Run, limit: int) -> tuple[list[Run], list[Run]]:
+        """The nearest turns of a run's conversation before it and after it, oldest first."""
+        if not run.thread_id or run.source == "experiment":
+            return [], []
+        later = select(runs.c.data).where(
+            runs.c.thread_id == thread_key(run.thread_id),
+            runs.c.target == run.target,
+            runs.c.source == run.source,
+            runs.c.created_at > run.created_at,
+        )
+        with self.database.read() as connection:
+            after = connection.scalars(later.order_by(runs.c.created_at).limit(limit)).all()
+        return Queries(self.database).thread(run, limit, only_earlier=True), [read_run(data) for data in after]
+
+    def _search(self, filters: ScoreFilter, limit: int, after: Place | None, phrase: "_Phrase") -> Page:
+        found: list[Place] = []
+        searched, deadline = 0, time.thread_time() + _SEARCH_SECONDS
+        while True:
+            batch = _places(filters, after).with_only_columns(scores.c.id).limit(_SEARCH_BATCH)
+            texts = select(scores.c.created_at, scores.c.id, scores.c.reason, scores.c.error, runs.c.data)
+            texts = texts.join_from(scores, runs, scores.c.run_id == runs.c.id).where(scores.c.id.in_(batch))
+            with self.database.read() as connection:
+                rows = sorted(map(tuple, connection.execute(texts).all()), reverse=True)
+            for created_at, score_id, reason, error, data in rows:
+                after = Place(created_at, score_id)
+                if phrase.is_in(f"{reason or ''}\n{error or ''}") or phrase.is_in_run(data):
+                    if len(found) == limit:
+                        return Page(self._read(found), found[-1])
+                    found.append(after)
+            searched += len(rows)
+            if len(rows) < _SEARCH_BATCH:
+                return Page(self._read(found), None)
+            if searched >= SEARCHED or time.thread_time() > deadline:
+                return Page(self._read(found), after, searched=searched)
+
+    def _read(self, places: Collection[Place]) -> list[Score]:
+        query = with_runs().where(scores.c.id.in_([place.id for place in places]))
+        return Queries(self.database).fetch(query.order_by(*_NEWEST_FIRST))
+
+
+def _places(filters: ScoreFilter, after: Place | None) -> Select[float, int]:
+    query = select(scores.c.created_at, scores.c.id).order_by(*_NEWEST_FIRST)
+    if after:
+        query = query.where(
+            scores.c.created_at <= after.created_at, (scores.c.created_at < after.created_at) | (scores.c.id < after.id)
+        )
+    return query.where(*conditions(filters))
+
+
+class _Phrase:
+    """Text to find, whatever its case and spacing, and however its accents were typed."""
+
+    def __init__(self, text: str) -> None:
+        self._words = re.findall(r"\w+", _folded(text))
+        self._text = " ".join(_folded(text).split())
+
+    def is_in(self, text: str) -> bool:
+        return self._has_words(text) and self._text in " ".join(_folded(text).split())
+
+    def is_in_run(self, data: str) -> bool:
+        # The stored JSON rules most runs out, and spares reading them.
+        if not self._has_words(data):
+            return False
+        run = read_run(data)
+        return self.is_in(run.input_text) or self.is_in(run.output_text)
+
+    def _has_words(self, text: str) -> bool:
+        return all(map(_folded(text).__contains__, self._words))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
