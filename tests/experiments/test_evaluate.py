@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorekit import Scorekit, Skip, UsageError, annotate, create_scorer, scorer
-from scorekit.scorers import exact_match, toxicity
+from scorekit.scorers import conversation_goal, exact_match, toxicity
 from scorekit.testing import ScriptedJudge
 
 
@@ -229,3 +229,15 @@ def test_an_edited_prompt_file_starts_afresh(kit):
     assert stopped() == first
     Path("prompt.txt").write_text("Be kind.")
     assert stopped() != first
+
+
+def test_saved_rows_of_one_thread_form_a_conversation(kit):
+    rows = [{"thread_id": thread, "input": text, "output": text.upper()} for thread, text in ("ta", "ub", "tc")]
+    scores = kit.evaluate(rows, scorers=[scorer(lambda run: 1)]).scores
+    assert [[turn.content for turn in score.run.history] for score in scores] == [[], [], ["a", "A"]]
+
+
+def test_a_whole_conversation_is_scored_at_its_last_turn(kit):
+    goal = conversation_goal(judge=ScriptedJudge("met"))
+    played = kit.evaluate([{"turns": ["Hi", "Bye"]}], target=lambda text: text, scorers=[goal])
+    assert [score.value for score in played.scores] == [None, 1]

@@ -12,6 +12,9 @@ from scorekit.core.messages import Message, ToolCall, Transcript, read_text, rea
 from scorekit.core.usage import Usage
 from scorekit.core.values import as_text, snapshot
 
+HISTORY_TURNS = 100
+"""How many earlier runs of its thread a run is scored with."""
+
 Source = Literal["live", "playground", "experiment"]
 
 
@@ -118,6 +121,12 @@ class Run:
         """The golden answers as texts, any of which is right."""
         answers = self.expected if isinstance(self.expected, list) else [self.expected]
         return [text for text in map(as_text, answers) if text.strip()]
+
+    @property
+    def turns(self) -> list[Message]:
+        """What this run adds to its conversation's history."""
+        is_whole = self.answered and not self.error
+        return [Message("user", self.input_text), Message("assistant", self.output_text)] if is_whole else []
 
     @cached_property
     def scratch(self) -> dict[str, Any]:

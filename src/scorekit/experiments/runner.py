@@ -31,6 +31,8 @@ from scorekit.store.replies import Replies
 from scorekit.store.rows import RunRow, ScoreRow, run_row, score_row
 
 _SAVE_EVERY = 0.05
+_GATHER = 0.003
+"""Judged scores trickle in. Waking for each would cost more CPU than the call itself."""
 _GRACE = 0.5
 """Seconds that the work in hand gets after an interrupt."""
 
@@ -60,6 +62,7 @@ class Runner:
         self._runs: list[RunRow] = []
         self._scores: list[ScoreRow] = []
         self._window = int(self.options.concurrency or _natural_window(self.scorers))
+        self._gathers = any(scorer.needs_loop for scorer in self.scorers)
         self._owed = self._begun = 0
         self._is_halted = False
         self._interrupt: BaseException | None = None
@@ -109,6 +112,8 @@ class Runner:
                 return
             with suppress(Empty):
                 self._inbox.get(block=not has_more, timeout=_SAVE_EVERY)()
+                if self._gathers and not has_more:
+                    time.sleep(_GATHER)
                 for _ in range(self._inbox.qsize()):
                     self._inbox.get()()
             if time.monotonic() - saved_at > (_SAVE_EVERY if self._runs or self._scores else HEARTBEAT):

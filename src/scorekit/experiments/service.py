@@ -65,7 +65,9 @@ class Experiments:
             "source": [dataset.fingerprint, agent and agent_version(agent.source)],
         }
         name = options.name or (Path(data).stem if isinstance(data, str | os.PathLike) else "experiment")
-        return Plan(name, work.from_dataset(dataset, options.repeats), scorers, options, identity, agent)
+        return Plan(
+            name, work.from_dataset(dataset, options.repeats, agent is not None), scorers, options, identity, agent
+        )
 
     def plan_rescoring(self, stored: Experiment | str, scorers: Any, options: Options) -> Plan:
         stored = self.find(stored) if isinstance(stored, str) else stored

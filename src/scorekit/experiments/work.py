@@ -1,13 +1,17 @@
 """What is left to do in an experiment, in case order."""
 
+from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from scorekit.core.run import Run
+from scorekit.core.messages import Message
+from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.experiments.datasets import Case, Dataset
 from scorekit.experiments.experiment import Experiment
 from scorekit.store.experiments import Place
+
+_OPEN_THREADS = 20_000
 
 
 @dataclass(slots=True)
@@ -22,10 +26,25 @@ class Task:
     """If the runs are stored in this experiment: the run's key and the scorer's name, for each score they have."""
 
 
-def from_dataset(dataset: Dataset, repeats: int) -> Iterator[Task]:
-    for number, copies in enumerate(zip(*[dataset] * repeats, strict=True)):
+def from_dataset(dataset: Dataset, repeats: int, has_target: bool) -> Iterator[Task]:
+    passes = [dataset if has_target else _as_conversations(dataset) for _ in range(repeats)]
+    for number, copies in enumerate(zip(*passes, strict=True)):
         for repeat, case in enumerate(copies):
             yield Task(Place(number, repeat), case)
+
+
+def _as_conversations(saved: Iterable[Case]) -> Iterator[Case]:
+    """Saved replies with one thread id form a conversation, as they do live."""
+    threads: OrderedDict[str, list[Message]] = OrderedDict()
+    for case in saved:
+        if thread_id := case.fields.get("thread_id"):
+            run, earlier = Run(**case.fields), threads.pop(str(thread_id), [])
+            if earlier and not run.history:
+                case.fields["history"] = earlier
+            threads[str(thread_id)] = ((run.history or earlier) + run.turns)[-2 * HISTORY_TURNS :]
+            if len(threads) > _OPEN_THREADS:
+                threads.popitem(last=False)
+        yield case
 
 
 def from_stored_runs(experiment: Experiment) -> Iterator[Task]:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from scorekit.core.errors import JudgeUnavailable, ScorekitError, StoreError
-from scorekit.core.messages import Message
-from scorekit.core.run import Run
+from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.core.score import Score
 from scorekit.live.budget import DailyBudget
 from scorekit.live.roster import Roster
@@ -24,7 +23,6 @@ SHARED_ATTEMPTS = 2
 """A job whose process died this often may be the cause, so from then on it is tried alone."""
 MAX_ATTEMPTS = 4
 OUTAGE_PATIENCE = 6 * 3600
-HISTORY_TURNS = 100
 _LONGEST_BACKOFF = 30.0
 
 
@@ -52,9 +50,8 @@ class JobRunner:
         for run in runs.values():
             is_turn = not run.parent_id or self.roster.target(run.target or "").kind == "agent"
             if run.thread_id and is_turn and not run.history:
-                for turn in self.store.queries.thread(run, HISTORY_TURNS, only_earlier=True):
-                    if turn.answered and not turn.error:
-                        run.history += [Message("user", turn.input_text), Message("assistant", turn.output_text)]
+                for earlier in self.store.queries.thread(run, HISTORY_TURNS, only_earlier=True):
+                    run.history += earlier.turns
         return runs
 
     def start(self, job: Job, run: Run, done: Callable[[Score], None]) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import weakref
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -23,14 +23,19 @@ class Lane:
         weakref.finalize(self, _stop, self.threads, self.loop).atexit = False
 
     async def call(self, function: Callable[[], T], timeout: float | None) -> T:
-        future: Future[T] = Future()
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[T] = loop.create_future()
 
-        def done(result: T, error: BaseException | None) -> None:
-            if future.set_running_or_notify_cancel():
+        def settle(result: T, error: BaseException | None) -> None:
+            if not future.done():
                 future.set_exception(_contained(error)) if error else future.set_result(result)
 
+        def done(result: T, error: BaseException | None) -> None:
+            with suppress(RuntimeError):  # The caller's loop has closed.
+                loop.call_soon_threadsafe(settle, result, error)
+
         self.threads.get().submit(partial(contextvars.copy_context().run, function), done, timeout)
-        return await asyncio.wrap_future(future)
+        return await future
 
     async def wait_for(self, work: Awaitable[T], timeout: float | None, loop: asyncio.AbstractEventLoop | None) -> T:
         """Await the work on the given loop, else on the lane's. The clock runs outside, in case it blocks."""

@@ -42,7 +42,7 @@ def conversation_goal(goal: str | None = None, **options: Unpack[JudgedOptions])
         items=replies,
         material=material,
         formula=lambda verdicts: VALUES[verdicts[-1].verdict],
-        options={"goal": given},
+        options={"goal": given, "whole_conversation": True},
     ).generate_reason(_where_it_ends)
 
 

@@ -22,6 +22,7 @@ def knowledge_retention(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         description="The share of the conversation's replies that forget nothing the user had said",
         needs=("answer", "history"),
         if_blank="skip",
+        options={"whole_conversation": True},
         instructions=INSTRUCTIONS,
         labels=LABELS,
         faults=("forgot",),

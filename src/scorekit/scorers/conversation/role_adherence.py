@@ -30,5 +30,5 @@ def role_adherence(role: str | None = None, **options: Unpack[JudgedOptions]) ->
         items=replies,
         material=lambda run: {"role": given or run.instructions, "turn": transcript(run)},
         formula=lambda verdicts: verdicts.share("in_role"),
-        options={"role": given},
+        options={"role": given, "whole_conversation": True},
     )
