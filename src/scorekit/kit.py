@@ -134,9 +134,15 @@ class Scorekit:
         """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs."""
         return upkeep.backfill(self.live, scorer, target, since)
 
-    def prune(self, *, older_than: timedelta | None = None, thread_id: str | None = None) -> int:
-        """Delete runs by age or by thread, with their scores and cached replies. Returns how many runs."""
-        return upkeep.prune(self.live, older_than, thread_id)
+    def prune(
+        self, *, older_than: timedelta | None = None, thread_id: str | None = None, experiment: str | None = None
+    ) -> int:
+        """Delete runs by age or by thread, or one experiment, with their scores and cached replies. Counts the runs."""
+        if experiment is None:
+            return upkeep.prune(self.live, older_than, thread_id)
+        if older_than is not None or thread_id is not None:
+            raise UsageError("An experiment is deleted whole. Leave out the age and the thread.")
+        return self.experiment(experiment).results.delete()
 
     def evaluate(
         self, data: "Data", target: Any = None, scorers: Scorers = (), **options: Unpack[EvaluateOptions]

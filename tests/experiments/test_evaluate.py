@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -241,3 +242,11 @@ def test_a_whole_conversation_is_scored_at_its_last_turn(kit):
     goal = conversation_goal(judge=ScriptedJudge("met"))
     played = kit.evaluate([{"turns": ["Hi", "Bye"]}], target=lambda text: text, scorers=[goal])
     assert [score.value for score in played.scores] == [None, 1]
+
+
+def test_an_experiment_is_pruned_only_by_name(db):
+    with Scorekit(db) as kit:
+        for name in ("old", "new"):
+            kit.evaluate(golden(3), target=str.upper, scorers=[exact_match()], name=name)
+        assert (kit.prune(older_than=timedelta(0)), kit.prune(experiment="old")) == (0, 3)
+        assert ([each.name for each in kit.experiments()], len(kit.scores(source="experiment"))) == (["new"], 3)

@@ -60,19 +60,21 @@ def prune(
     *,
     older_than: str | None = None,
     thread_id: Annotated[str | None, Parameter(alias="--thread")] = None,
+    experiment: str | None = None,
     db: Db = None,
 ) -> None:
-    """Delete runs, with their scores and cached replies. Experiments are kept.
+    """Delete runs, with their scores and cached replies. Experiments go only when they are named.
 
     Args:
         older_than: An age such as 30d.
         thread_id: A conversation's id.
+        experiment: An experiment's id, or a name, which means the latest.
     """
-    if older_than is None and thread_id is None:
-        raise UsageError("Say what to prune: --older-than 30d, --thread-id ID, or both.")
+    if older_than is thread_id is experiment is None:
+        raise UsageError("Say what to prune: --older-than 30d, --thread-id ID, or --experiment NAME.")
     age = None if older_than is None else read_age(older_than)
     with stored_kit(db) as kit:
-        print(f"Runs deleted: {kit.prune(older_than=age, thread_id=thread_id):,}.")
+        print(f"Runs deleted: {kit.prune(older_than=age, thread_id=thread_id, experiment=experiment):,}.")
 
 
 def _kit(app: str | None, db: str | None) -> Scorekit:

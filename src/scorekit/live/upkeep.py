@@ -50,7 +50,7 @@ def prune(live: LiveScoring, older_than: timedelta | None, thread_id: str | None
         chosen.append(runs.c.created_at < time.time() - older_than.total_seconds())
     if thread_id is not None:
         chosen.append(runs.c.thread_id == thread_key(str(thread_id)))
-    return upkeep.delete_runs(live.store, chosen)
+    return upkeep.delete_runs(live.store.database, chosen)
 
 
 def _would_sample(scorer: Scorer[Any, Any], run_id: str, data: str) -> bool:

@@ -10,11 +10,12 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from scorekit.core.run import Run
 from scorekit.core.score import Score, Status
+from scorekit.store import upkeep
 from scorekit.store.database import Database
 from scorekit.store.queries import Queries, with_runs
 from scorekit.store.replies import Replies
 from scorekit.store.rows import RunRow, ScoreRow, column_text, read_run
-from scorekit.store.tables import experiments, marks, runs, scores
+from scorekit.store.tables import experiments, runs, scores
 
 ALL_CASES = range(999_999_999)
 MAX_REPEATS = 1000
@@ -100,13 +101,20 @@ class Results:
             _update(connection, header)
         replies.forget(saved)
 
+    def delete(self) -> int:
+        """The whole experiment, with the replies that it was the first to ask for. Returns how many runs."""
+        count = upkeep.delete_runs(self.database, [self._in(ALL_CASES, runs.c.id)])
+        with self.database.write() as connection:
+            connection.execute(experiments.delete().where(experiments.c.id == self.id))
+        return count
+
     def delete_errors(self) -> None:
         with self.database.write() as connection:
-            _delete_scores(connection, self._in(ALL_CASES) & (scores.c.status == "error"))
+            upkeep.delete_scores(self.database, connection, self._in(ALL_CASES) & (scores.c.status == "error"))
 
     def delete_runs(self, keys: Sequence[str]) -> None:
         with self.database.write() as connection:
-            _delete_scores(connection, scores.c.run_id.in_(keys))
+            upkeep.delete_scores(self.database, connection, scores.c.run_id.in_(keys))
             connection.execute(runs.delete().where(runs.c.id.in_(keys)))
 
     def runs_of(self, cases: range) -> dict[str, Run]:
@@ -213,8 +221,3 @@ def _moments(value: ColumnElement[float]) -> list[ColumnElement[Any]]:
 def _update(connection: Connection, header: Header, *conditions: ColumnElement[bool]) -> bool:
     statement = experiments.update().where(experiments.c.id == header.id, *conditions)
     return bool(connection.execute(statement, {"status": header.status, "data": json.dumps(header.data)}).rowcount)
-
-
-def _delete_scores(connection: Connection, condition: ColumnElement[bool]) -> None:
-    connection.execute(marks.delete().where(marks.c.score_id.in_(select(scores.c.id).where(condition))))
-    connection.execute(scores.delete().where(condition))

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, select
 
+from scorekit.store.database import Database
 from scorekit.store.jobs import Attachment, Job, matching
 from scorekit.store.store import Store
 from scorekit.store.tables import jobs, marks, replies, runs, scores
@@ -31,7 +32,7 @@ def requeue_errors(store: Store, conditions: Sequence[ColumnElement[bool]]) -> i
     count = 0
     for start in range(0, len(ids), _BATCH):
         with store.database.write() as connection:
-            deleted = _delete_scores(store, connection, scores.c.id.in_(ids[start : start + _BATCH]))
+            deleted = delete_scores(store.database, connection, scores.c.id.in_(ids[start : start + _BATCH]))
             store.jobs.add(
                 connection, [Job(row.target, row.scorer, row.run_id, "", row.source, time.time()) for row in deleted]
             )
@@ -52,7 +53,7 @@ def queue_unscored(
         ~exists().where(matching(attachment), jobs.c.run_id == runs.c.id),
     )
     count = 0
-    for page in _pages(store, unscored):
+    for page in _pages(store.database, unscored):
         new = [Job(target, scorer, key, version, "live", time.time()) for key, data in page if wanted(key, data)]
         with store.database.write() as connection:
             store.jobs.add(connection, new)
@@ -60,36 +61,36 @@ def queue_unscored(
     return count
 
 
-def delete_runs(store: Store, conditions: Sequence[ColumnElement[bool]]) -> int:
+def delete_runs(database: Database, conditions: Sequence[ColumnElement[bool]]) -> int:
     count = 0
-    for page in _pages(store, select(runs.c.id).where(*conditions)):
+    for page in _pages(database, select(runs.c.id).where(*conditions)):
         keys = [key for (key,) in page]
-        with store.database.write() as connection:
+        with database.write() as connection:
             # A step may have ended before its workflow was given a thread.
             steps = keys
             while steps := list(connection.scalars(select(runs.c.id).where(runs.c.parent_id.in_(steps)))):
                 keys = keys + steps
             connection.execute(jobs.delete().where(jobs.c.run_id.in_(keys)))
-            _delete_scores(store, connection, scores.c.run_id.in_(keys))
+            delete_scores(database, connection, scores.c.run_id.in_(keys))
             connection.execute(replies.delete().where(replies.c.run_id.in_(keys)))
             count += connection.execute(runs.delete().where(runs.c.id.in_(keys))).rowcount
-    if store.database.is_sqlite:
-        with store.database.read() as connection:  # The log still holds the deleted text.
+    if database.is_sqlite:
+        with database.read() as connection:  # The log still holds the deleted text.
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
     return count
 
 
-def _delete_scores(store: Store, connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
+def delete_scores(database: Database, connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
     connection.execute(marks.delete().where(marks.c.score_id.in_(select(scores.c.id).where(condition))))
     deleted = connection.execute(scores.delete().where(condition).returning(*_FIGURES)).all()
-    add_to_totals(store.database, connection, deleted, sign=-1)
+    add_to_totals(database, connection, deleted, sign=-1)
     return deleted
 
 
-def _pages(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
+def _pages(database: Database, query: Select[Any]) -> Iterator[Sequence[Any]]:
     after = ""
     while True:
-        with store.database.read() as connection:
+        with database.read() as connection:
             page = connection.execute(query.where(runs.c.id > after).order_by(runs.c.id).limit(_BATCH)).all()
         if not page:
             return
