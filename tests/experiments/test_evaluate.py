@@ -247,6 +247,6 @@ def test_a_whole_conversation_is_scored_at_its_last_turn(kit):
 def test_an_experiment_is_pruned_only_by_name(db):
     with Scorekit(db) as kit:
         for name in ("old", "new"):
-            kit.evaluate(golden(3), target=str.upper, scorers=[exact_match()], name=name)
+            kit.evaluate(golden(3), target=lambda text: text, scorers=[exact_match()], name=name)
         assert (kit.prune(older_than=timedelta(0)), kit.prune(experiment="old")) == (0, 3)
         assert ([each.name for each in kit.experiments()], len(kit.scores(source="experiment"))) == (["new"], 3)
