@@ -33,7 +33,7 @@ def busiest(run):
 
 def fill(database, count):
     rng, start = random.Random(0), time.time() - 90 * DAY
-    answered = Run(id="ID", input="QUESTION", output=ANSWER, context=[ANSWER], created_at=1.5)
+    answered = Run(id="ID", target="TARGET", input="QUESTION", output=ANSWER, context=[ANSWER], created_at=1.5)
     run, evidence = run_row(answered), [Evidence(ANSWER[:49], 0, 49, "supported", "The article says so.")]
     score = score_row(Score("", "scored", answered, reason="3 supported.", evidence=evidence, version=busiest.version))
     for first in range(0, count, 20_000):
@@ -43,7 +43,7 @@ def fill(database, count):
             place = {"target": "rare" if is_rare else f"agent{n % 3}", "created_at": start + n / count * 90 * DAY}
             key, question = f"{n:032x}", "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
             data = run.data.replace("ID", key).replace("QUESTION", question).replace("1.5", repr(place["created_at"]))
-            new_runs.append(run._replace(id=key, data=data, **place))
+            new_runs.append(run._replace(id=key, data=data.replace("TARGET", place["target"]), **place))
             outcome = {"status": "error", "error": "Timed out"} if n == 1 else {"value": rng.uniform(0.5, 1) * (n > 2)}
             name = "busiest" if is_rare or n % 10 else f"other{n // 10 % 5}"
             new_scores.append(score._replace(run_id=key, scorer=name, **place, **outcome))
@@ -80,16 +80,18 @@ def main():
     is_new, kit = not options.db.exists(), Scorekit(options.db, exit_timeout=0)
     if is_new:
         fill(kit.store.database, options.scores)
+    if not kit.experiments():
         for name, step in (("before", 7), ("after", 11)):
             cases = [{"id": n, "input": f"Question {n}", "output": ANSWER[: n * step % 260]} for n in range(1000)]
             kit.evaluate(cases, scorers=[busiest], name=name)
     agent = kit.agent(lambda question: ANSWER, name="agent0", scorers=[busiest])
     kit.workflow(lambda question: agent(question), name="answer")
 
+    done = threading.Event()
+
     def keep_scoring():
-        while True:
+        while not done.wait(0.02):
             agent("Can I return it?")
-            time.sleep(0.02)
 
     threading.Thread(target=keep_scoring, daemon=True).start()
     threading.Thread(target=serve, args=(kit,), kwargs={"port": PORT}, daemon=True).start()
@@ -101,6 +103,8 @@ def main():
         figures = walls[0], statistics.median(walls), statistics.median(cpus)
         print(f"{path[:58]:58}", *(f"{seconds * 1000:6.0f}" for seconds in figures), flush=True)
         slowest = max(slowest, figures[1])
+    done.set()
+    kit.flush()
     after = json.loads(timed("/api/scores")[2])["total"]
     print(f"{after:,} scores, {after - before:,} of them made meanwhile. Slowest median: {slowest * 1000:.0f} ms.")
     raise SystemExit(slowest > LIMIT)

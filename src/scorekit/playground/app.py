@@ -1,13 +1,15 @@
 """The web app: its routes, its guard, and how it reports errors."""
 
-import importlib.util
+import importlib
 import os
+import re
 import traceback
+from importlib.resources import files
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -92,13 +94,18 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
 
     @app.get("/static/plotly.js", include_in_schema=False)
     def plotly() -> Response:
-        package = importlib.util.find_spec("plotly")
-        assert package and package.origin
-        script = Path(package.origin).parent / "package_data" / "plotly.min.js"
-        return FileResponse(script, headers={"Cache-Control": "private, max-age=86400"})
+        return Response(_plotly(), media_type="text/javascript", headers={"Cache-Control": "private, max-age=86400"})
 
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     return app
+
+
+def _plotly() -> bytes:
+    """The plotly package's own script. It adds inline styles for maps, unless an element already has their id."""
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', script)
+    taken = b'document.head.appendChild(document.createElement("meta")).id = "%s";\n'
+    return b"".join(taken % each for each in ids) + script
 
 
 def _wants_page(request: Request) -> bool:

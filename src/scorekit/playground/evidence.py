@@ -53,7 +53,7 @@ def marked(answer: str, found: Sequence[Finding]) -> Iterator[tuple[str, Finding
 
 def _tone(item: Evidence, score: Score) -> Tone:
     """A scorer's own labels are unknown here, but its reason quotes those that cost points."""
-    known = next((tone for tone, labels in _LABELS.items() if item.verdict in labels.split()), "plain")
+    known: Tone = next((tone for tone, labels in _LABELS.items() if item.verdict in labels.split()), "plain")
     return "bad" if known != "mixed" and f" {item.verdict}: “" in (score.reason or "") else known
 
 

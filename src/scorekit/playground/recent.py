@@ -57,8 +57,14 @@ class RecentValues:
 
     def _read(self, tally: Tally) -> None:
         values = self._overview.latest_values(tally.stream, min(tally.scored, WINDOW))
-        found = drift([value for _, value in values], tally.higher_is_better, tally.scale) if values else None
-        alarm = None
-        if found and found.alarm:
-            alarm = Alarm(tally.stream.target, values[found.changed_at or 0][0], found.before or 0, found.since or 0)
-        self._known[tally.stream] = Recent(values, alarm, tally.scored, time.monotonic())
+        self._known[tally.stream] = Recent(values, _lasting_alarm(values, tally), tally.scored, time.monotonic())
+
+
+def _lasting_alarm(values: list[tuple[float, float]], tally: Tally) -> Alarm | None:
+    """A dip that has passed is not flagged, and must not hide a later change."""
+    while values and (found := drift([value for _, value in values], tally.higher_is_better, tally.scale)).alarm:
+        before, after, since = found.before or 0, found.after or 0, found.since or 0
+        if abs(since - after) <= abs(since - before):
+            return Alarm(tally.stream.target, values[found.changed_at or 0][0], before, since)
+        values = values[found.alarm_at :]
+    return None

@@ -17,7 +17,9 @@ from scorekit.core.values import encodable, shorten
 from scorekit.playground.summaries import Point
 
 _SECRETS = re.compile(
-    r"""(?ix) (://[^\s:/@]*:) \S+ (?=@) | (password=) [^\s&'"]+ | ((?:key|secret|token|password)\w*["'\]]*\s*[=:]\s*["']) [^"']+"""
+    r"""(?ix) (://[^\s:/@]*:) \S+ (?=@)
+    | (password=) [^\s&'"]+
+    | ((?:key|secret|token|password)\w{0,30}["'\]]*\s*[=:]\s*["']) [^"']+"""
 )
 
 

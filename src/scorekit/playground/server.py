@@ -1,5 +1,6 @@
 """Serving the playground, either as it is or afresh whenever the app's code changes."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -42,6 +43,7 @@ def serve(kit: Scorekit, *, host: str = "127.0.0.1", port: int | None = None, to
 
 def serve_reloading(reference: str, *, host: str, port: int | None, token: str | None, db: str | None) -> None:
     """Serve an app from a child process. The socket stays open here, so a request outlasts a restart."""
+    logging.getLogger("watchfiles").setLevel(logging.ERROR)
     where, _ = split_reference(reference)
     folders = {Path.cwd(), Path(where).resolve().parent}
     with _listen(host, port, token) as listener, suppress(KeyboardInterrupt):
@@ -119,7 +121,7 @@ def _bind(host: str, port: int | None) -> socket.socket:
             break
         except (OSError, OverflowError) as error:
             if port is not None or attempt == _PORTS_TRIED:
-                why = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+                why = str(getattr(error, "strerror", error)).partition(" (while")[0].rstrip(".")
                 raise UsageError(f"Cannot listen at {host}:{number}: {why}. Choose another --port or --host.") from None
     # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

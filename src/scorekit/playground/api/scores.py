@@ -15,7 +15,7 @@ Source = Literal["live", "playground"]
 
 @router.get("/scores")
 def list_scores(site: TheSite, search: Annotated[Search, Query()]) -> ScorePage:
-    """Scores, newest first. Pass `next` as `cursor` until it is null."""
+    """Scores, newest first. Pass next as the cursor until it is null."""
     found = search.page(site.browser)
     return ScorePage(scores=[Score.of(score) for score in found.scores], total=found.total, next=cursor_of(found.next))
 

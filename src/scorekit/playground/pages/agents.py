@@ -47,7 +47,8 @@ def agent(request: Request, site: TheSite, name: str, thread: Annotated[str, Que
     target = site.target(name, "agent")
     place = Run(target=name, source="playground", thread_id=thread)
     turns = site.kit.store.queries.thread(place, _SHOWN_TURNS) if thread else []
-    settings, problem = [], None
+    settings: list[forms.Field] = []
+    problem = None
     try:
         _, settings = _fields(target)
     except UsageError as error:

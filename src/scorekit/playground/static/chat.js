@@ -44,6 +44,7 @@ async function ask(message) {
   }
   reply.classList.remove("busy");
   if (end.answer) reply.textContent = end.answer;
+  turn.scrollIntoView({ block: "start", behavior: "smooth" });
   Object.assign(notice, { hidden: !end.error, textContent: end.error });
   if (end.run) {
     scores.id = `scores-${end.run}`;
