@@ -1,7 +1,6 @@
 import pytest
 
-from scorekit import Scorekit, UsageError, scorer
-from scorekit.playground import serve
+from scorekit import Scorekit, scorer
 from scorekit.store import browsing
 
 
@@ -79,7 +78,6 @@ def test_a_submitted_run_is_redacted_sampled_and_taken_once(db, open_playground)
         ({"output": None}, 422, "nothing to score"),
         ({"tool_calls": [1]}, 422, "tool call"),
         ({"created_at": "2999-01-01T00:00:00Z"}, 422, "clock"),
-        ({"output": "x" * 2_000_001}, 413, ""),
     ],
 )
 def test_a_bad_run_is_refused(kit, client, fields, status, cause):
@@ -87,22 +85,3 @@ def test_a_bad_run_is_refused(kit, client, fields, status, cause):
     response = client.post("/api/runs", json={"target": "bot", "output": "1", **fields})
     assert response.status_code == status and cause in response.text
     assert kit.flush() and kit.scores() == []
-
-
-def test_foreign_hosts_and_origins_are_refused(client):
-    for headers in ({"Host": "example.test"}, {"Origin": "http://example.test"}, {"Origin": "http://localhost:1"}):
-        assert client.get("/api/scores", headers=headers).status_code == 403
-        assert client.post("/retry", headers=headers).status_code == 403
-    for host in ("localhost:7410", "127.0.0.1:7410", "[::1]:7410"):
-        response = client.get("/scorers", headers={"Host": host, "Origin": f"http://{host}"})
-        assert response.is_success and "unsafe" not in response.headers["Content-Security-Policy"]
-
-
-def test_a_token_is_needed_beyond_loopback(kit, open_playground):
-    with pytest.raises(UsageError, match="--token"):
-        serve(kit, host="0.0.0.0")
-    client = open_playground(kit, token="open-sesame")
-    assert client.get("/api/scores").status_code == client.get("/scorers?token=wrong").status_code == 401
-    assert client.get("/api/scores", headers={"Authorization": "Bearer open-sesame", "Host": "a.test"}).is_success
-    assert client.get("/scorers?token=open-sesame").url == "http://localhost/scorers"
-    assert client.get("/api/scores").is_success

@@ -139,3 +139,23 @@ def test_an_import_error_is_a_page_until_it_is_mended(dev, page):
         assert "FAKE-SECRET-123" not in page.content()
         app.write_text(APP)
         expect(page.get_by_role("link", name="patient")).to_be_visible()
+
+
+def test_pages_fit_a_phone_and_keep_the_chosen_theme(dev, page):
+    name = "a_scorer_whose_name_is_much_wider_than_the_screen_of_a_phone"
+    with Scorekit() as kit:
+        check = exact_match(name=name)
+        for answer in ("x" * 300, "y"):
+            kit.evaluate([{"input": "Hi", "output": answer, "expected": "y"}], scorers=[check], name=answer[0])
+    page.set_viewport_size({"width": 375, "height": 700})
+    too_wide = (
+        "[...document.querySelectorAll('html, .card')].filter(each => each.scrollWidth > each.clientWidth).length"
+    )
+    with dev() as address:
+        page.goto(address)
+        page.get_by_role("button", name="themes").press("Enter")
+        for path in (f"scorers/{name}", "scores/1", "experiments", "experiments/x", "compare?before=x&after=y", "docs"):
+            page.goto(f"{address}/{path}")
+            assert page.evaluate(too_wide) == 0, path
+            expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    assert page.problems == []

@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scorekit.core.errors import ScorekitError, StoreError, describe
 from scorekit.core.run import new_id
@@ -21,11 +22,9 @@ from scorekit.playground import rendering
 from scorekit.playground.api import experiments as experiments_api
 from scorekit.playground.api import runs as runs_api
 from scorekit.playground.api import scores as scores_api
-from scorekit.playground.guard import Guard
+from scorekit.playground.guard import MAX_REQUEST_BYTES, TOO_LARGE, Guard
 from scorekit.playground.pages import agents, experiments, golden, reference, scorers, scores, workflows
 from scorekit.playground.site import Site
-
-MAX_REQUEST_BYTES = 2_000_000
 
 
 def create_app(
@@ -78,7 +77,6 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
         title="Scorekit",
         docs_url=None,
         redoc_url=None,
-        max_body_size=MAX_REQUEST_BYTES,
         form_limits={"max_part_size": MAX_REQUEST_BYTES},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, ScorekitError), _report),
@@ -86,6 +84,7 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
     app.state.templates = rendering.environment()
     app.state.site = None
     app.state.boot = new_id() if reloads else None
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
     app.add_middleware(Guard, token=token)
 
     @app.get("/boot", include_in_schema=False)
@@ -120,9 +119,7 @@ async def _report(request: Request, error: Exception) -> Response:
             for fault in error.errors()[:10]
         )
     elif isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-        if status == 413:
-            message = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes. Send less text."
+        status, message = error.status_code, TOO_LARGE if error.status_code == 413 else error.detail
     if _wants_page(request):
         return rendering.page(request, "error.html", status, status=status, message=message)
     return JSONResponse({"error": encodable(message)}, status)

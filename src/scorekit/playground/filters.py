@@ -54,7 +54,9 @@ class Filters(BaseModel):
 class Search(Filters):
     q: str | None = Field(None, max_length=500, description="Text in the question, answer, reason or error.")
     limit: int = Field(25, ge=1, le=500)
-    cursor: str | None = Field(None, pattern=r"^-?\d{1,20}(\.\d+)?(e-\d+)?_\d{1,18}$", description="A page's `next`.")
+    cursor: str | None = Field(
+        None, pattern=r"^-?\d{1,20}(\.\d+)?(e-\d+)?_\d{1,18}$", description="The previous page's next."
+    )
 
     def page(self, browser: Browser) -> Page:
         after = None

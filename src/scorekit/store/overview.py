@@ -95,8 +95,9 @@ class Overview:
             return None
         return int(self._rows(select(func.sum(totals.c["count"])).where(*_equal(given)))[0][0] or 0)
 
-    def has_scores(self, source: str) -> bool:
-        return bool(self._rows(select(scores.c.id).where(scores.c.source == source).limit(1)))
+    def has_scores(self, source: str, scorer: str | None = None) -> bool:
+        query = select(scores.c.id).where(scores.c.source == source).limit(1)
+        return bool(self._rows(query.where(scores.c.scorer == column_text(scorer)) if scorer else query))
 
     def pending(self, source: str) -> Counter[Attachment]:
         attachment = jobs.c.target, jobs.c.scorer

@@ -53,12 +53,17 @@ class ScoreDetail(Score):
     """Whether a person marked the score right. Null when it has no mark."""
 
 
+class Mark(Model):
+    agrees: bool | None
+    """Whether the score is right. Null takes the mark away."""
+
+
 class ScorePage(Model):
     scores: list[Score]
     total: int | None
     """How many scores match in all. Null where counting them would be slow."""
     next: str | None
-    """The `cursor` of the next page, or null at the end. A text search can give an empty page that has one."""
+    """The cursor of the next page, or null at the end. A text search can give an empty page that has one."""
 
 
 class RunDetail(Model):

@@ -1,9 +1,9 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query
 
 from scorekit.live.health import Health
-from scorekit.playground.api.models import Score, ScoreDetail, ScorePage
+from scorekit.playground.api.models import Mark, Score, ScoreDetail, ScorePage
 from scorekit.playground.filters import Filters, Search, cursor_of
 from scorekit.playground.site import TheSite
 from scorekit.playground.summaries import Summary
@@ -28,10 +28,10 @@ def read_score(site: TheSite, id: int) -> ScoreDetail:
 
 
 @router.put("/scores/{id}/mark")
-def mark_score(site: TheSite, id: int, agrees: Annotated[bool | None, Body(embed=True)] = None) -> ScoreDetail:
+def mark_score(site: TheSite, id: int, mark: Mark) -> ScoreDetail:
     """Mark a score as right or wrong. Null takes the mark away."""
     site.score(id)
-    site.marks.set(id, agrees)
+    site.marks.set(id, mark.agrees)
     return read_score(site, id)
 
 

@@ -1,8 +1,10 @@
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from scorekit.core.run import Source
 from scorekit.playground.filters import Filters, Search, cursor_of
 from scorekit.playground.rendering import address, page
 from scorekit.playground.site import Site, TheSite
@@ -18,7 +20,7 @@ def home(site: TheSite) -> Response:
 
 @router.get("/scorers")
 def scorers(request: Request, site: TheSite, source: Literal["live", "playground"] | None = None) -> Response:
-    chosen = source or _likeliest_source(site)
+    chosen = source or _likeliest_source(site, ("live", "playground"))
     summaries = site.summaries.read(chosen)
     has_experiments = site.overview.has_scores("experiment")
     return page(request, "scorers.html", summaries=summaries, source=chosen, has_experiments=has_experiments)
@@ -28,7 +30,7 @@ def scorers(request: Request, site: TheSite, source: Literal["live", "playground
 def scorer(request: Request, site: TheSite, name: str, search: Annotated[Search, Query()]) -> Response:
     search.scorer = name
     if "source" not in request.query_params:
-        search.source = _likeliest_source(site)
+        search.source = _likeliest_source(site, get_args(Source), name)
     summaries = site.summaries.read(search.source, name, search.target)
     attached = {*site.overview.descriptions(), *site.kit.live.roster.scorers}
     targets = {target for target, scorer in attached if scorer == name}
@@ -58,6 +60,6 @@ def retry(site: TheSite, filters: Annotated[Filters, Form()]) -> Response:
     return RedirectResponse(address(path, source=filters.source, target=filters.target), 303)
 
 
-def _likeliest_source(site: Site) -> Literal["live", "playground"]:
-    """Someone who has only tried the playground expects to find those scores."""
-    return "playground" if not site.overview.has_scores("live") and site.overview.has_scores("playground") else "live"
+def _likeliest_source(site: Site, sources: Iterable[Source], scorer: str | None = None) -> Source:
+    """Someone who has only tried the playground, or only run experiments, expects to find those scores."""
+    return next((source for source in sources if site.overview.has_scores(source, scorer)), "live")

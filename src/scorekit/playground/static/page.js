@@ -53,13 +53,15 @@ async function send(form, submitter) {
   form.querySelector("[role=alert]")?.remove();
   const body = new URLSearchParams(new FormData(form, submitter));
   const response = await fetch(form.getAttribute("action") ?? location.pathname, { method: "POST", body }).catch(() => null);
-  const page = response && (await parse(response));
+  const isJson = response?.headers.get("Content-Type") === "application/json";
+  const page = response && !isJson && (await parse(response));
+  const refusal = isJson ? (await response.json()).error : UNREACHABLE;
   form.ariaBusy = "false";
   if (response?.ok) {
     if ("follows" in form.dataset) history.replaceState(null, "", response.url);
     swap(document.getElementById(form.dataset.into), page.getElementById(form.dataset.into));
   } else {
-    const textContent = page ? (page.getElementById("problem") ?? page.body).textContent : UNREACHABLE;
+    const textContent = page ? (page.getElementById("problem") ?? page.body).textContent : refusal;
     form.append(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent }));
   }
 }
