@@ -79,7 +79,7 @@ def test_a_submitted_run_is_redacted_sampled_and_taken_once(db, open_playground)
         ({"output": None}, 422, "nothing to score"),
         ({"tool_calls": [1]}, 422, "tool call"),
         ({"created_at": "2999-01-01T00:00:00Z"}, 422, "clock"),
-        ({"output": "x" * 2_000_001}, 413, ""),
+        ({"output": "x" * 2_000_001}, 413, "2,000,000 bytes"),
     ],
 )
 def test_a_bad_run_is_refused(kit, client, fields, status, cause):

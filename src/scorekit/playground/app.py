@@ -6,6 +6,7 @@ import re
 import traceback
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -21,11 +22,9 @@ from scorekit.playground import rendering
 from scorekit.playground.api import experiments as experiments_api
 from scorekit.playground.api import runs as runs_api
 from scorekit.playground.api import scores as scores_api
-from scorekit.playground.guard import Guard
+from scorekit.playground.guard import MAX_REQUEST_BYTES, TOO_LARGE, Guard
 from scorekit.playground.pages import agents, experiments, golden, reference, scorers, scores, workflows
 from scorekit.playground.site import Site
-
-MAX_REQUEST_BYTES = 2_000_000
 
 
 def create_app(
@@ -115,14 +114,18 @@ def _wants_page(request: Request) -> bool:
 async def _report(request: Request, error: Exception) -> Response:
     status, message = 503 if isinstance(error, StoreError) else 422, str(error)
     if isinstance(error, RequestValidationError):
-        message = " ".join(
-            f"{'.'.join(map(str, fault['loc'][1:])) or fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}."
-            for fault in error.errors()[:10]
-        )
+        message = " ".join(map(_sentence, error.errors()[:10]))
     elif isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
         if status == 413:
-            message = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes. Send less text."
+            message = TOO_LARGE
     if _wants_page(request):
         return rendering.page(request, "error.html", status, status=status, message=message)
     return JSONResponse({"error": encodable(message)}, status)
+
+
+def _sentence(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON, from character {fault['loc'][-1]} on."
+    where = ".".join(map(str, fault["loc"][1:])) or fault["loc"][0]
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}."

@@ -11,6 +11,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+MAX_REQUEST_BYTES = 2_000_000
+TOO_LARGE = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes. Send less text."
+
 _COOKIE = "scorekit_token"
 # Plotly adds an empty style element, and fills it through the CSSOM.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
@@ -55,6 +58,8 @@ class Guard:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host.lower()}", f"https://{host.lower()}"):
             return _refusal(403, "Requests from other sites are refused. Open the playground at its own address.")
+        if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+            return _refusal(413, TOO_LARGE)
         if self.token:
             return self._ask_for_token(request, _digest(self.token))
         # The name guards against DNS rebinding; the address, against another server that listens further.

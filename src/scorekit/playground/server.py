@@ -92,7 +92,9 @@ def _end_with_parent() -> None:
 
 
 def _run(app: FastAPI, listener: socket.socket) -> None:
-    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_LAST_WAIT)
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=_LAST_WAIT
+    )
     uvicorn.Server(config).run([listener])
 
 

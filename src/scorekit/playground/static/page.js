@@ -3,6 +3,7 @@
 const root = document.documentElement;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+const refusal = (text) => (text.startsWith("{") ? JSON.parse(text).error : text);
 const drawn = new WeakMap();
 export const UNREACHABLE = "The playground cannot be reached. Check that it is still running.";
 
@@ -59,7 +60,7 @@ async function send(form, submitter) {
     if ("follows" in form.dataset) history.replaceState(null, "", response.url);
     swap(document.getElementById(form.dataset.into), page.getElementById(form.dataset.into));
   } else {
-    const textContent = page ? (page.getElementById("problem") ?? page.body).textContent : UNREACHABLE;
+    const textContent = page ? (page.getElementById("problem")?.textContent ?? refusal(page.body.textContent)) : UNREACHABLE;
     form.append(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent }));
   }
 }
