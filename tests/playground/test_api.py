@@ -106,3 +106,9 @@ def test_a_token_is_needed_beyond_loopback(kit, open_playground):
     assert client.get("/api/scores", headers={"Authorization": "Bearer open-sesame", "Host": "a.test"}).is_success
     assert client.get("/scorers?token=open-sesame").url == "http://localhost/scorers"
     assert client.get("/api/scores").is_success
+
+
+def test_a_body_of_no_stated_length_is_limited_too(client):
+    chunks = (b" " * 100_000 for _ in range(21))
+    response = client.post("/api/runs", content=chunks, headers={"Content-Type": "application/json"})
+    assert response.status_code == 413 and "2,000,000 bytes" in response.json()["error"]

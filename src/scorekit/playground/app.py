@@ -13,6 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scorekit.core.errors import ScorekitError, StoreError, describe
 from scorekit.core.run import new_id
@@ -77,7 +78,6 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
         title="Scorekit",
         docs_url=None,
         redoc_url=None,
-        max_body_size=MAX_REQUEST_BYTES,
         form_limits={"max_part_size": MAX_REQUEST_BYTES},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, ScorekitError), _report),
@@ -85,6 +85,7 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
     app.state.templates = rendering.environment()
     app.state.site = None
     app.state.boot = new_id() if reloads else None
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)  # For bodies of no stated length.
     app.add_middleware(Guard, token=token)
 
     @app.get("/boot", include_in_schema=False)
