@@ -6,6 +6,7 @@ import re
 import traceback
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -84,7 +85,7 @@ def _shell(token: str | None, reloads: bool) -> FastAPI:
     app.state.templates = rendering.environment()
     app.state.site = None
     app.state.boot = new_id() if reloads else None
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)  # For bodies of no stated length.
     app.add_middleware(Guard, token=token)
 
     @app.get("/boot", include_in_schema=False)
@@ -114,12 +115,18 @@ def _wants_page(request: Request) -> bool:
 async def _report(request: Request, error: Exception) -> Response:
     status, message = 503 if isinstance(error, StoreError) else 422, str(error)
     if isinstance(error, RequestValidationError):
-        message = " ".join(
-            f"{'.'.join(map(str, fault['loc'][1:])) or fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}."
-            for fault in error.errors()[:10]
-        )
+        message = " ".join(map(_sentence, error.errors()[:10]))
     elif isinstance(error, HTTPException):
-        status, message = error.status_code, TOO_LARGE if error.status_code == 413 else error.detail
+        status, message = error.status_code, error.detail
+        if status == 413:
+            message = TOO_LARGE
     if _wants_page(request):
         return rendering.page(request, "error.html", status, status=status, message=message)
     return JSONResponse({"error": encodable(message)}, status)
+
+
+def _sentence(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON, from character {fault['loc'][-1]} on."
+    where = ".".join(map(str, fault["loc"][1:])) or fault["loc"][0]
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}."

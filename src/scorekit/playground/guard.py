@@ -58,7 +58,7 @@ class Guard:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host.lower()}", f"https://{host.lower()}"):
             return _refusal(403, "Requests from other sites are refused. Open the playground at its own address.")
-        if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > MAX_REQUEST_BYTES:
+        if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
             return _refusal(413, TOO_LARGE)
         if self.token:
             return self._ask_for_token(request, _digest(self.token))

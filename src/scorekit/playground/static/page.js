@@ -3,6 +3,7 @@
 const root = document.documentElement;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+const refusal = (text) => (text.startsWith("{") ? JSON.parse(text).error : text);
 const drawn = new WeakMap();
 export const UNREACHABLE = "The playground cannot be reached. Check that it is still running.";
 
@@ -53,15 +54,13 @@ async function send(form, submitter) {
   form.querySelector("[role=alert]")?.remove();
   const body = new URLSearchParams(new FormData(form, submitter));
   const response = await fetch(form.getAttribute("action") ?? location.pathname, { method: "POST", body }).catch(() => null);
-  const isJson = response?.headers.get("Content-Type") === "application/json";
-  const page = response && !isJson && (await parse(response));
-  const refusal = isJson ? (await response.json()).error : UNREACHABLE;
+  const page = response && (await parse(response));
   form.ariaBusy = "false";
   if (response?.ok) {
     if ("follows" in form.dataset) history.replaceState(null, "", response.url);
     swap(document.getElementById(form.dataset.into), page.getElementById(form.dataset.into));
   } else {
-    const textContent = page ? (page.getElementById("problem") ?? page.body).textContent : refusal;
+    const textContent = page ? (page.getElementById("problem")?.textContent ?? refusal(page.body.textContent)) : UNREACHABLE;
     form.append(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent }));
   }
 }
