@@ -97,16 +97,16 @@ def main():
     threading.Thread(target=serve, args=(kit,), kwargs={"port": PORT}, daemon=True).start()
     time.sleep(3)
     before, slowest = json.loads(timed("/api/scores")[2])["total"], 0.0
-    print(f"{'Milliseconds, of 5 requests':58} {'first':>6} {'median':>6} {'CPU':>6}")
+    print(f"{'Milliseconds, of 5 requests':58} {'worst':>6} {'median':>6} {'CPU':>6}")
     for path in paths():
         walls, cpus, _ = zip(*(timed(path) for _ in range(5)), strict=True)
-        figures = walls[0], statistics.median(walls), statistics.median(cpus)
+        figures = max(walls), statistics.median(walls), statistics.median(cpus)
         print(f"{path[:58]:58}", *(f"{seconds * 1000:6.0f}" for seconds in figures), flush=True)
-        slowest = max(slowest, figures[1])
+        slowest = max(slowest, *walls)
     done.set()
     kit.flush()
     after = json.loads(timed("/api/scores")[2])["total"]
-    print(f"{after:,} scores, {after - before:,} of them made meanwhile. Slowest median: {slowest * 1000:.0f} ms.")
+    print(f"{after:,} scores, {after - before:,} of them made meanwhile. Slowest request: {slowest * 1000:.0f} ms.")
     raise SystemExit(slowest > LIMIT)
 
 
