@@ -39,12 +39,13 @@ def fill(database, count):
     for first in range(0, count, 20_000):
         new_runs, new_scores = [], []
         for n in range(first, min(first + 20_000, count)):
-            is_rare = n < 3  # The oldest, so that a filter reads the whole index to find them.
+            is_rare = n % 100_000 < 3  # Too few to fill a page, from the oldest on.
             place = {"target": "rare" if is_rare else f"agent{n % 3}", "created_at": start + n / count * 90 * DAY}
             key, question = f"{n:032x}", "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
             data = run.data.replace("ID", key).replace("QUESTION", question).replace("1.5", repr(place["created_at"]))
             new_runs.append(run._replace(id=key, data=data.replace("TARGET", place["target"]), **place))
-            outcome = {"status": "error", "error": "Timed out"} if n == 1 else {"value": rng.uniform(0.5, 1) * (n > 2)}
+            value = 0 if is_rare else rng.uniform(0.5, 1)
+            outcome = {"status": "error", "error": "Timed out"} if n % 100_000 == 1 else {"value": value}
             name = "busiest" if is_rare or n % 10 else f"other{n // 10 % 5}"
             new_scores.append(score._replace(run_id=key, scorer=name, **place, **outcome))
         with database.write() as connection:
@@ -62,7 +63,7 @@ def timed(path):
 
 def paths():
     deep = f"cursor={time.time() - 85 * DAY}_1"
-    rare = ["status=error", "target=rare", "max_value=0.1", "max_value=0.1&q=unicycle"]
+    rare = ["status=error", "target=rare", "max_value=0.1", "max_value=0.1&q=unicycle", "min_value=0.9999999"]
     filters = ["", "min_value=0.9", "since=7d", *rare, "q=return", "q=unicycle", "q=output", deep]
     yield from ("/scorers", "/scorers/other1", "/scores/1", f"/runs/{1:032x}", "/agents/agent0", "/workflows/answer")
     yield from ("/experiments", "/experiments/after", "/compare?before=before&after=after", "/docs")

@@ -1,3 +1,6 @@
+import random
+from datetime import UTC, datetime
+
 import pytest
 
 from scorekit import Scorekit, scorer
@@ -85,3 +88,21 @@ def test_a_bad_run_is_refused(kit, client, fields, status, cause):
     response = client.post("/api/runs", json={"target": "bot", "output": "1", **fields})
     assert response.status_code == status and cause in response.text
     assert kit.flush() and kit.scores() == []
+
+
+def test_filters_find_what_a_plain_query_does_across_days_with_gaps(any_kit, open_playground):
+    attach(any_kit, number)
+    client, rng = open_playground(any_kit), random.Random(0)
+    times = [1_700_006_400 + half_days * 43_200 for half_days in range(40)]  # From a midnight on.
+    values = [0, 0.1, 0.3 - 1e-12, 0.3, 0.7, 1]
+    for _ in range(40):
+        run = {"target": "bot", "output": str(rng.choice([*values, "x"])), "created_at": rng.choice(times)}
+        client.post("/api/runs", json=run)
+    assert any_kit.flush()
+    for _ in range(30):
+        choices = {"min_value": values[:4], "max_value": values[3:], "status": ["scored", "error"]}
+        choices |= {"since": times[:20], "until": times[20:]}
+        filters = {name: rng.choice(choices[name]) for name in rng.sample(sorted(choices), 2)}
+        moments = {name: datetime.fromtimestamp(filters[name], UTC) for name in filters.keys() & {"since", "until"}}
+        expected = [score.run.id for score in any_kit.scores(limit=None, **filters)]
+        assert walk(client, limit=3, **filters | moments) == expected, filters

@@ -1,13 +1,14 @@
 """Paging through scores, and searching them, at a cost that does not grow with the page's depth."""
 
+import math
 import re
 import time
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from scorekit.core.run import Run
 from scorekit.core.score import Score
@@ -57,8 +58,7 @@ class Browser:
             return Page([], None, 0)
         is_counting = total is None and after is None
         wanted = max(limit, COUNTED if is_counting else 0) + 1
-        with self.database.read() as connection:
-            places = [Place(*row) for row in connection.execute(_places(filters, after).limit(wanted)).all()]
+        places = self._places(filters, Overview(self.database).spans(filters), after, wanted)
         if is_counting and len(places) < wanted:
             total = len(places)
         return Page(self._read(places[:limit]), places[limit - 1] if len(places) > limit else None, total)
@@ -99,8 +99,9 @@ class Browser:
     def _search(self, filters: ScoreFilter, limit: int, after: Place | None, phrase: "_Phrase") -> Page:
         found: list[Place] = []
         searched, deadline = 0, time.thread_time() + _SEARCH_SECONDS
+        spans = Overview(self.database).spans(filters)
         while True:
-            batch = _places(filters, after).with_only_columns(scores.c.id).limit(_SEARCH_BATCH)
+            batch = [place.id for place in self._places(filters, spans, after, _SEARCH_BATCH)]
             texts = select(scores.c.created_at, scores.c.id, scores.c.reason, scores.c.error, runs.c.data)
             texts = texts.join_from(scores, runs, scores.c.run_id == runs.c.id).where(scores.c.id.in_(batch))
             with self.database.read() as connection:
@@ -112,7 +113,7 @@ class Browser:
                         return Page(self._read(found), found[-1])
                     found.append(after)
             searched += len(rows)
-            if len(rows) < _SEARCH_BATCH:
+            if len(batch) < _SEARCH_BATCH:
                 return Page(self._read(found), None)
             if searched >= SEARCHED or time.thread_time() > deadline:
                 return Page(self._read(found), after, searched=searched)
@@ -121,14 +122,25 @@ class Browser:
         query = with_runs().where(scores.c.id.in_([place.id for place in places]))
         return Queries(self.database).fetch(query.order_by(*_NEWEST_FIRST))
 
-
-def _places(filters: ScoreFilter, after: Place | None) -> Select[float, int]:
-    query = select(scores.c.created_at, scores.c.id).order_by(*_NEWEST_FIRST)
-    if after:
-        query = query.where(
-            scores.c.created_at <= after.created_at, (scores.c.created_at < after.created_at) | (scores.c.id < after.id)
-        )
-    return query.where(*conditions(filters))
+    def _places(
+        self, filters: ScoreFilter, spans: list[tuple[float, float]], after: Place | None, limit: int
+    ) -> list[Place]:
+        """Days without a match are never read, so a rare one is found without a pass over the whole index."""
+        others: dict[str, Any] = {name: value for name, value in filters.items() if value is not None}
+        # SQLite narrows its scan by only one bound at each end, so they are merged here.
+        since, until = others.pop("since", -math.inf), others.pop("until", math.inf)
+        query = select(scores.c.created_at, scores.c.id).where(*conditions(cast(ScoreFilter, others)))
+        if after:
+            until = min(until, after.created_at)
+            query = query.where((scores.c.created_at < after.created_at) | (scores.c.id < after.id))
+        places: list[Place] = []
+        with self.database.read() as connection:
+            for start, end in spans:
+                if start <= until and since < end and len(places) < limit:
+                    within = query.where(scores.c.created_at.between(max(start, since), min(end, until)))
+                    rows = connection.execute(within.order_by(*_NEWEST_FIRST).limit(limit - len(places))).all()
+                    places += [Place(*row) for row in rows]
+        return places
 
 
 class _Phrase:

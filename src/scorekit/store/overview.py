@@ -1,5 +1,6 @@
 """Figures about whole scorers. They come from the totals table, so their cost does not grow with the scores."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -94,6 +95,21 @@ class Overview:
         if given.keys() - {*Stream._fields, "status"} or given["source"] == "experiment":
             return None
         return int(self._rows(select(func.sum(totals.c["count"])).where(*_equal(given)))[0][0] or 0)
+
+    def spans(self, filters: Mapping[str, Any]) -> list[tuple[float, float]]:
+        """The starts and ends of the stretches of days on which scores may match, newest first."""
+        if filters.get("source") == "experiment":
+            return [(-math.inf, math.inf)]
+        query = select(totals.c.day).where(*_equal({name: filters.get(name) for name in (*Stream._fields, "status")}))
+        # A hair wider than the tenth, for values that were rounded into it.
+        if (low := filters.get("min_value")) is not None:
+            query = query.where(_SCORED, totals.c.scale * (totals.c.tenth + 1.001) / 10 >= low)
+        if (high := filters.get("max_value")) is not None:
+            query = query.where(_SCORED, totals.c.scale * (totals.c.tenth - 0.001) / 10 <= high)
+        days = {day for (day,) in self._rows(query.distinct())}
+        starts = sorted((day * DAY for day in days if day - 1 not in days), reverse=True)
+        ends = sorted(((day + 1) * DAY for day in days if day + 1 not in days), reverse=True)
+        return list(zip(starts, ends, strict=True))
 
     def has_scores(self, source: str, scorer: str | None = None) -> bool:
         query = select(scores.c.id).where(scores.c.source == source).limit(1)
