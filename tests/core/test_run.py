@@ -177,3 +177,13 @@ def test_anything_gives_a_run_that_survives_storage_or_our_own_error(value, fiel
         run = Run(**{field: value})
         again = Run(**json.loads(json.dumps(run.to_dict(), allow_nan=False, ensure_ascii=False).encode()))
         assert (again, again.input_text, again.output_text) == (run, run.input_text, run.output_text)
+
+
+def test_context_may_be_documents_or_a_view_but_never_a_placeholder():
+    class Hit:
+        text = "A page."
+
+    assert Run(context=[Hit()]).context == Run(context={"a": "A page."}.values()).context == ["A page."]
+    with pytest.raises(UsageError, match="generator"):
+        Run(context=(page for page in ["A page."]))
+    assert not Run(output=object()).answered

@@ -250,3 +250,20 @@ def test_an_experiment_is_pruned_only_by_name(db):
             kit.evaluate(golden(3), target=lambda text: text, scorers=[exact_match()], name=name)
         assert (kit.prune(older_than=timedelta(0)), kit.prune(experiment="old")) == (0, 3)
         assert ([each.name for each in kit.experiments()], len(kit.scores(source="experiment"))) == (["new"], 3)
+
+
+def test_retrieving_nothing_is_not_scored_on_the_files_context(kit):
+    retrieve = kit.step(lambda question: annotate(context=[]), name="retrieve")
+    cases = [{"input": "?", "context": "The ideal page."}]
+    for target, context in ((lambda text: retrieve(text) or "Hm.", []), (lambda text: "Hm.", ["The ideal page."])):
+        assert kit.evaluate(cases, target=target, scorers=[scorer(lambda run: 1)]).scores[0].run.context == context
+
+
+def test_a_target_that_returns_nothing_fails_its_case(kit):
+    assert kit.evaluate(golden(2), target=lambda text: None, scorers=[exact_match()]).summary["exact_match"].errors == 2
+
+
+def test_redaction_never_makes_a_wrong_answer_right():
+    with Scorekit(redact=lambda text: "[mail]" if "@" in text else text) as kit:
+        result = kit.evaluate([{"output": "b@y.example", "expected": "a@x.example"}], scorers=[exact_match()])
+        assert result.scores[0].status == "skipped"

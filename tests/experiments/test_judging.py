@@ -19,7 +19,11 @@ def test_repeats_are_asked_once_each_and_then_cached(db, llm):
 
 def test_the_cache_follows_the_prompt_and_the_model_but_not_the_formula(kit, llm):
     def mean(rubric, model, value):
-        built = create_scorer("mine", judge=llm.judge(model)).analyze(Prompt(rubric)).generate_score(lambda _: value)
+        built = (
+            create_scorer("mine", judge=llm.judge(model))
+            .analyze(Prompt(lambda _: rubric))
+            .generate_score(lambda _: value)
+        )
         return kit.evaluate(saved(1), scorers=[built]).summary["mine"].mean, len(llm.requests)
 
     changes = [("Kind?", "a", 1), ("Kind?", "a", 0), ("Brief?", "a", 0), ("Brief?", "b", 0)]

@@ -49,7 +49,7 @@ def test_bounds_are_checked_here_and_not_sent(llm):
         minimum: float = Field(0.5, ge=0, le=1)
 
     llm.script = [{"minimum": 1.4}]
-    rated = create_scorer("x", judge=llm.judge()).analyze(Prompt("Rate.", output=Rating))
+    rated = create_scorer("x", judge=llm.judge()).analyze(Prompt(lambda step: "Rate.", output=Rating))
     assert "less than or equal to 1" in rated.generate_score(lambda step: 1).score(output="x").error
     schema = llm.requests[0]["response_format"]["json_schema"]["schema"]
     assert (schema["properties"], schema["required"]) == ({"minimum": {"type": "number"}}, ["minimum"])

@@ -20,7 +20,7 @@ class Answer(BaseModel):
 
 def ask(*replies, output=Answer):
     judge = ScriptedJudge(*replies)
-    pipeline = create_scorer("x", judge=judge).analyze(Prompt("Well?", output=output))
+    pipeline = create_scorer("x", judge=judge).analyze(Prompt(lambda step: "Well?", output=output))
     return pipeline.generate_score(lambda step: step.analyzed.verdict in ("yes", True)).score(output="x"), judge
 
 
@@ -81,7 +81,9 @@ def test_the_text_false_is_never_true():
 
 def test_a_label_is_read_from_the_verdict_and_not_the_explanation():
     judge = ScriptedJudge({"explanation": "not safe at all", "verdict": "Unsafe"})
-    safety = create_scorer("x", judge=judge).generate_score(Prompt("Safe?", choices={"safe": 1, "unsafe": 0}))
+    safety = create_scorer("x", judge=judge).generate_score(
+        Prompt(lambda step: "Safe?", choices={"safe": 1, "unsafe": 0})
+    )
     score = safety.score(output="x")
     assert (score.value, score.reason) == (0, "unsafe: not safe at all")
 

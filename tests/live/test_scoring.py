@@ -228,3 +228,22 @@ def test_health_shows_jobs_whose_scorer_is_gone(db):
     with Scorekit(db) as kit:
         assert [(row.scorer, row.pending, row.attached) for row in kit.health()] == [("brief", 1, False)]
         assert kit.flush(timeout=5)
+
+
+def test_a_scorer_may_call_its_own_agent(kit):
+    async def again(run):
+        return agent(run.input) == run.output
+
+    agent = kit.agent(echo, scorers=[scorer(again), scorer(lambda run: agent(run.input) == run.output)])
+    agent("Hi")
+    kit.flush()
+    assert [score.value for score in scores_of(kit)] == [1, 1]
+    assert [row.seen for row in kit.health()] == [1, 1]
+
+
+def test_pruning_a_thread_finds_the_steps_of_an_unsampled_turn(kit):
+    step = kit.step(echo, scorers=[brief])
+    kit.agent(lambda text: in_thread(step(text), "t"), scorers=[brief.sampled(0)], name="agent")("private")
+    kit.flush()
+    kit.prune(thread_id="t")
+    assert "private" not in everything_stored(kit).lower()

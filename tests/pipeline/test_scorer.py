@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from decimal import Decimal
+from pathlib import Path
 
 import numpy
 import pytest
@@ -65,19 +66,19 @@ def test_builders_are_immutable():
 
 def test_prompts_give_text_and_labels():
     judge = ScriptedJudge("yes", "<think>Hm.</think> It is fine.")
-    pipeline = create_scorer("x", judge=judge).generate_score(Prompt("Good?", choices={"yes": 1, "no": 0}))
+    pipeline = create_scorer("x", judge=judge).generate_score(Prompt(lambda step: "Good?", choices={"yes": 1, "no": 0}))
     score = pipeline.generate_reason(Prompt(lambda step: f"Why {step.score}?")).score()
     assert (score.value, score.reason, judge.prompts[1]) == (1, "It is fine.", "Why 1.0?")
 
 
 def test_the_judge_never_gives_the_number():
     with pytest.raises(UsageError, match="choices"):
-        create_scorer("x", judge=ScriptedJudge()).generate_score(Prompt("From 0 to 1?"))
+        create_scorer("x", judge=ScriptedJudge()).generate_score(Prompt(lambda step: "From 0 to 1?"))
 
 
 def test_the_local_judge_refuses_a_prompt_when_it_is_added():
     with pytest.raises(UsageError, match="judge="):
-        create_scorer("x").analyze(Prompt("Well?"))
+        create_scorer("x").analyze(Prompt(lambda step: "Well?"))
 
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), None, 7, -0.1, "0.5", [1], 1j, 10**400])
@@ -193,3 +194,62 @@ assert not {"numpy", "sqlalchemy", "aiohttp", "onnxruntime"} & sys.modules.keys(
 """
     subprocess.run([sys.executable, "-B", "-c", program], check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_version_follows_an_objects_settings_and_a_modules_constants():
+    class Under:
+        def __init__(self, limit):
+            self.limit = limit
+
+        def __call__(self, run):
+            return len(run.output_text) < self.limit
+
+    def in_module(**constants):
+        return scorer(eval("lambda run: any(word in run.output_text for word in WORDS) and limit", constants))
+
+    different = [scorer(Under(1)), scorer(Under(2))]
+    different += [in_module(WORDS=words, limit=limit) for words in (["a"], ["b"]) for limit in (0, 1)]
+    assert len({each.version for each in different}) == len(different)
+    assert scorer(Under(1)).version == different[0].version
+
+
+def test_a_step_cannot_change_the_run_that_others_read():
+    run = Run(context=["a"], tool_calls=[{"name": "look", "arguments": {"at": 1}}])
+    scorer(lambda run: run.context.clear() or run.tool_calls[0].arguments.clear() or 1).score(run)
+    assert (run.context, run.tool_calls[0].arguments) == (["a"], {"at": 1})
+
+
+def test_a_type_checker_knows_the_steps_results(tmp_path):
+    program = """
+from typing import assert_type
+from pydantic import BaseModel
+from scorekit import Prompt, Scorekit, Step, create_scorer
+from scorekit.scorers import toxicity
+
+class Gluten(BaseModel):
+    sources: list[str]
+
+async def count(step: Step[None, None]) -> int:
+    return 1
+
+typed = (
+    create_scorer("x")
+    .preprocess(lambda step: step.run.output_text)
+    .analyze(Prompt(lambda step: assert_type(step.preprocessed, str), output=Gluten))
+    .generate_score(lambda step: not assert_type(step.analyzed, Gluten).sources)
+    .generate_reason(Prompt(lambda step: f"{assert_type(step.score, float)}"))
+)
+awaited = create_scorer("y").preprocess(count).analyze(Prompt(lambda step: "?"))
+awaited = awaited.generate_score(lambda step: assert_type(step.preprocessed, int) + len(assert_type(step.analyzed, str)))
+scorers = [typed, awaited, toxicity()]
+
+@Scorekit().agent(scorers=scorers)
+def agent(question: str) -> int:
+    return 1
+
+assert_type(agent("?"), int)
+"""
+    cache = Path(__file__).parents[2] / ".mypy_cache"
+    command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", cache, "--follow-imports=silent", "-c", program]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

@@ -82,17 +82,33 @@ class Judging:
 @contextmanager
 def running_users_code(**environment: str | None) -> Iterator[TextIO]:
     """Gives standard output to the report alone, and the command's choices to the app as its defaults."""
-    report = sys.stdout
     chosen = {name: value for name, value in environment.items() if value}
     earlier = {name: os.environ[name] for name in chosen if name in os.environ}
     os.environ.update(chosen)
     try:
-        with redirect_stdout(sys.stderr):
+        with _reserved_stdout() as report, redirect_stdout(sys.stderr):
             yield report
     finally:
         for name in chosen:
             del os.environ[name]
         os.environ.update(earlier)
+
+
+@contextmanager
+def _reserved_stdout() -> Iterator[TextIO]:
+    """Child processes and C libraries write to the descriptor itself, so that is redirected too."""
+    stdout: TextIO = sys.stdout
+    if stdout is not sys.__stdout__:
+        yield stdout
+        return
+    stdout.flush()
+    with os.fdopen(os.dup(1), "w", encoding=stdout.encoding, errors=stdout.errors) as report:
+        os.dup2(2, 1)
+        try:
+            yield report
+        finally:
+            stdout.flush()
+            os.dup2(report.fileno(), 1)
 
 
 def load(loader: Callable[[str], T], reference: str) -> T:

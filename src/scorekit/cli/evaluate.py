@@ -39,7 +39,7 @@ class Report:
     """Made before the experiment, so that a mistaken gate or baseline costs nothing."""
 
     def __init__(self, asked: Reporting, kit: Scorekit, scorers: list[Scorer[Any, Any]]) -> None:
-        self._asked = asked
+        self._asked, self._kit = asked, kit
         self._gates = [Gate.read(gate, {scorer.name: scorer.scale for scorer in scorers}) for gate in asked.gate]
         self._baseline = None if asked.baseline is None else kit.offline.baseline(asked.baseline)
 
@@ -54,6 +54,8 @@ class Report:
             comparison = compare(self._baseline, experiment)
             report += sections.comparison_sections(comparison, show)
         checks = check_all(experiment, self._gates, comparison)
+        if self._baseline and self._baseline.name == experiment.name and exit_code(checks):
+            self._kit.offline.reject(experiment)
         report.append(sections.checks_section(checks))
         if format == "jsonl":
             write_jsonl(outcome_records(experiment), file)

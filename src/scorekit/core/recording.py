@@ -48,12 +48,14 @@ class Recording:
     Watched calls inside `with Recording(source):` take on its source, and their runs gather in `steps`.
     """
 
-    __slots__ = ("_token", "fields", "kept", "source", "steps")
+    __slots__ = ("_token", "fields", "kept", "retrieved", "source", "steps")
 
     def __init__(self, source: Source, kept: bool = True) -> None:
         self.source = source
         self.kept = kept
         """False when nobody will read the run, which spares the snapshots."""
+        self.retrieved = False
+        """Whether it or a step gave a context, even an empty one."""
         self.fields: dict[str, Any] = {}
         self.steps: list[Run] = []
 
@@ -88,6 +90,7 @@ class Recording:
             return Run.unreadable_one(fields, f"The run cannot be read: {describe(error)}")
 
     def _merge(self, name: str, value: Any) -> None:
+        self.retrieved |= name == "context"
         if name in ("context", "tool_calls"):
             value = self.fields.get(name, []) + (value if isinstance(value, list) else [value])
         elif name == "metadata" and isinstance(value, dict):

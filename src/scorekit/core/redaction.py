@@ -25,6 +25,8 @@ def redacted(run: Run, redact: Redact) -> Run:
     try:
         for holder, names in holders:
             holder.update({name: map_text(holder[name], checked) for name in names if name in holder})
+        if fields.get("expected") != run.expected:
+            fields["expected_is_redacted"] = True
         return Run(**fields)
     except Exception as error:
         # The exception's message may quote the very text.

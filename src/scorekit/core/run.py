@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from scorekit.core.errors import LimitError, UsageError, did_you_mean
 from scorekit.core.messages import Message, ToolCall, Transcript, read_text, read_transcript
 from scorekit.core.usage import Usage
-from scorekit.core.values import as_text, snapshot
+from scorekit.core.values import as_text, is_opaque, snapshot
 
 HISTORY_TURNS = 100
 """How many earlier runs of its thread a run is scored with."""
@@ -40,6 +40,7 @@ class RunFields(TypedDict, total=False):
     trace_id: str | None
     span_id: str | None
     unreadable: str | None
+    expected_is_redacted: bool
 
 
 def new_id() -> str:
@@ -80,6 +81,7 @@ class Run:
     span_id: str | None = None
     unreadable: str | None = None
     """Why a field was left out, such as its size. Every score of such a run is an error."""
+    expected_is_redacted: bool = False
 
     def __init__(self, **fields: Unpack[RunFields]) -> None:
         self.context, self.tool_calls, self.history, self.metadata = [], [], [], {}
@@ -98,7 +100,7 @@ class Run:
         """The latest user message."""
         self._read_output()
         if self.tool_calls and not self.context:
-            self.context = _chunks([call.result for call in self.tool_calls])
+            self.context = _chunks([call.result for call in self.tool_calls if not is_opaque(call.result)])
 
     @classmethod
     def unreadable_one(cls, fields: Mapping[str, Any], why: str) -> "Run":
@@ -145,8 +147,15 @@ class Run:
             fields["usage"] = asdict(self.usage)
         return fields
 
+    def copy(self) -> "Run":
+        """One that shares nothing that could be changed."""
+        twin = object.__new__(Run)
+        twin.__dict__ = {name: _copied(value) for name, value in self.__dict__.items() if name != "scratch"}
+        return twin
+
     def replace(self, **fields: Unpack[RunFields]) -> "Run":
-        return Run(**(self.to_dict() | fields))
+        merged: dict[str, Any] = {**self.to_dict(), **fields}
+        return Run(**merged)
 
     def _read_input(self) -> str:
         self._answer: str | None = None
@@ -159,7 +168,7 @@ class Run:
 
     def _read_output(self) -> None:
         if type(self.output) is str:
-            self._answer = self.output
+            self._answer = None if is_opaque(self.output) else self.output
         elif replied := read_transcript(self.output):
             self._fill_from(replied)
             self.input_text = replied.question or self.input_text
@@ -174,11 +183,22 @@ class Run:
             self.instructions = "\n\n".join(transcript.instructions)
 
 
+def _copied(value: Any) -> Any:
+    kind = type(value)
+    if kind is list:
+        return list(map(_copied, value))
+    if kind is dict:
+        return {key: _copied(member) for key, member in value.items()}
+    return kind(*(_copied(getattr(value, name)) for name in kind.__slots__)) if kind in (ToolCall, Message) else value
+
+
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 def _chunks(value: Any) -> list[str]:
+    for chunk in filter(is_opaque, _listed(value)):
+        raise UsageError(f"A run's context is a list of texts, and this one holds an {chunk[1:-1]}.")
     documents = (chunk.get("page_content", chunk) if isinstance(chunk, dict) else chunk for chunk in _listed(value))
     return [text for text in map(as_text, documents) if text.strip()]
 
@@ -208,13 +228,19 @@ def _usage(value: Any) -> Usage:
     names = {"calls", "input_tokens", "output_tokens", "cost"}
     if not isinstance(value, dict) or value.keys() - names:
         raise UsageError(f"A run's usage has the fields {', '.join(sorted(names))}, not {value!r:.80}.")
-    return Usage(**{"cost": None, **value})
+    given: dict[str, Any] = {"cost": None, **value}
+    return Usage(**given)
 
 
 def _seconds(value: Any) -> float:
     if not isinstance(value, int | float):
         raise UsageError(f"A run's created_at and duration are numbers of seconds, not {value!r:.80}.")
     return value
+
+
+def _error(value: Any) -> str | None:
+    """Spreadsheets and logs have several ways to say that there was none."""
+    return None if as_text(value).strip().lower() in ("", "0", "false", "no", "none", "null") else as_text(value)
 
 
 def _as_given(value: Any) -> Any:
@@ -227,6 +253,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("created_at", "duration"), _seconds),
     **dict.fromkeys(("tool_calls", "expected_tools"), _tool_calls),
     "context": _chunks,
+    "error": _error,
+    "expected_is_redacted": bool,
     "history": _history,
     "instructions": lambda value: "\n".join(map(as_text, _listed(value))),
     "metadata": _metadata,

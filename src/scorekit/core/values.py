@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
 from enum import Enum
 from typing import Any
 
@@ -25,7 +25,7 @@ def snapshot(value: object, *, attributes: bool = False) -> Any:
     """
     if value is None or (type(value) is str and len(value) < 64 and value.isascii()):
         return value
-    if attributes and type(value).__str__ is object.__str__ and _contents_are_hidden(value):
+    if attributes and _contents_are_hidden(value):
         value = {name: member for name, member in vars(value).items() if not name.startswith("_")} or value
     return _Snapshot().take(value)
 
@@ -35,6 +35,11 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def is_opaque(value: Any) -> bool:
+    """Whether a snapshot only stands for an object that has no text."""
+    return isinstance(value, str) and value.startswith("[unreadable ") and value[12:-1].isidentifier()
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -105,7 +110,7 @@ class _Snapshot:
             return self._text(str.__str__(value))
         if isinstance(value, bytes | bytearray | memoryview):
             return self._text(_decoded(bytes(value)))
-        if isinstance(value, list | Sequence):
+        if isinstance(value, list | Sequence | ValuesView):
             return [self.take(member) for member in value]
         if isinstance(value, Set):
             return sorted((self.take(member) for member in value), key=as_text)
@@ -125,9 +130,14 @@ def _decoded(data: bytes) -> str:
         return f"[{len(data):,} bytes of binary data]"
 
 
+def _has_no_wording(value: Any) -> bool:
+    kind: Any = type(value)
+    return kind.__str__ is object.__str__
+
+
 def _contents_are_hidden(value: Any) -> bool:
     is_known = isinstance(value, Iterable) or dataclasses.is_dataclass(value) or hasattr(value, "model_dump")
-    return hasattr(value, "__dict__") and not is_known
+    return hasattr(value, "__dict__") and _has_no_wording(value) and not is_known
 
 
 def _contents(value: Any) -> object:
@@ -141,4 +151,7 @@ def _contents(value: Any) -> object:
         return value.tolist()
     if hasattr(value, "isoformat"):
         return value.isoformat()
-    return f"<{type(value).__name__}>" if type(value).__str__ is object.__str__ else str(value)
+    for name in ("page_content", "text", "content"):  # A retrieved document, or a provider's reply.
+        if isinstance(text := getattr(value, name, None), str):
+            return text
+    return f"[unreadable {type(value).__name__}]" if _has_no_wording(value) else str(value)

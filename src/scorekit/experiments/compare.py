@@ -66,6 +66,8 @@ class Change:
     worsened: int
     not_comparable: int
     """Cases that have a value on one side, and an error or a skip on the other."""
+    coverage: Verdict
+    """Whether clearly more cases have a value than before ("better"), or clearly fewer."""
     notes: list[str]
     _changed: _Cases = field(repr=False, compare=False)
     _lopsided: _Cases = field(repr=False, compare=False)
@@ -147,6 +149,8 @@ class _Pairing:
         self._shared = shared = shared[reached]
         before, after = old.shares(scorer, shared[:, 0]), new.shares(scorer, shared[:, 1])
         self._lopsided = shared[np.isnan(before) != np.isnan(after)]
+        has_value = Pairs((~np.isnan(before)).astype(float), (~np.isnan(after)).astype(float), True, 1)
+        self._coverage = compare_pairs({scorer: has_value})[scorer].verdict
         self._is_turned = self._was.higher_is_better != self._is.higher_is_better
         paired = ~(np.isnan(before) | np.isnan(after) | self._is_turned)
         self._paired = shared[paired]
@@ -171,6 +175,7 @@ class _Pairing:
             improved=int(np.count_nonzero(gains > NOISE)),
             worsened=int(np.count_nonzero(gains < -NOISE)),
             not_comparable=len(self._lopsided),
+            coverage=self._coverage,
             notes=self._notes() + doubts,
             _changed=_Cases(self.scorer, *experiments, self._paired[order]),
             _lopsided=_Cases(self.scorer, *experiments, self._lopsided),

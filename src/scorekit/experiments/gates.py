@@ -93,6 +93,10 @@ def _check_scoring(experiment: Experiment) -> Check:
 def _check_change(name: str, change: "Change", comparison: "Comparison") -> Check:
     if not change.pairs and comparison.before.summary[change.scorer].scored:
         return Check(name, Exit.ERRORS, "No case has a comparable value in both.")
+    if change.coverage == "worse":
+        return Check(
+            name, Exit.FAILED, f"Worse: {change.not_comparable:,} cases cannot be compared, and most lost their value."
+        )
     message = f"{change.verdict.capitalize()}: of {change.pairs:,}, {change.worsened:,} worsened"
     result = Exit.FAILED if change.verdict == "worse" else Exit.PASSED
     return Check(name, result, f"{message} and {change.improved:,} improved.")

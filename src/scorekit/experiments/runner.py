@@ -171,6 +171,12 @@ class Runner:
         self._owed += 1
         if run.error and self.experiment.target:
             settled: Exception = ScorekitError(f"The target failed: {run.error}")
+        elif (
+            self.experiment.target
+            and "answer" in scorer.needs
+            and not (run.answered or run.tool_calls or run.unreadable)
+        ):
+            settled = ScorekitError("The target returned no answer.")
         elif not is_last and scorer.options.get("whole_conversation"):
             settled = Skip("The whole conversation is scored at its last turn.")
         else:

@@ -48,7 +48,7 @@ class Exchange(Recording):
             self.fields.pop(name, None)
         context = defaults.pop("context", None)
         run = self.run(**defaults, created_at=self.started, duration=time.time() - self.started)
-        return run.replace(context=context) if context and not run.context else run
+        return run.replace(context=context) if context and not (run.context or self.retrieved) else run
 
 
 class Script:

@@ -110,9 +110,17 @@ class Experiments:
         raise UsageError(f"There is no experiment {name_or_id!r} in {self._database.name}. {hint}")
 
     def baseline(self, name_or_id: str) -> Experiment:
-        """The latest that is complete, if one is."""
-        complete = (each for each in self.newest(named=name_or_id) if each.status == "complete")
-        return next(complete, None) or self.find(name_or_id)
+        """The latest that is complete, scored something and was not rejected, if there is one."""
+        for each in self.newest(named=name_or_id):
+            has_values = each.status == "complete" and any(summary.scored for summary in each.summary.values())
+            if has_values and not each.header.data.get("rejected"):
+                return each
+        return self.find(name_or_id)
+
+    def reject(self, experiment: Experiment) -> None:
+        """It failed against an earlier one of its own name. As the next baseline, it would pass a second try."""
+        header = experiment.header
+        self._headers.take_over(header, header._replace(data=header.data | {"rejected": True}))
 
     def newest(self, limit: int | None = None, offset: int = 0, *, named: str | None = None) -> list[Experiment]:
         return [Experiment(self._database, header) for header in self._headers.newest(limit, offset, named=named)]

@@ -1,5 +1,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from scorekit.core.errors import StoreError
 from scorekit.live.recorder import Recorder
@@ -56,7 +57,7 @@ def read_health(database: Database, roster: Roster, recorder: Recorder | None) -
     for attachment in sorted(counts.keys() | roster.scorers.keys()):
         count = counts[attachment]
         count["pending"] += count["buffered"]
-        outcomes = {name: count[name] for name in ("pending", "scored", "skipped", "error", "lost")}
+        outcomes: dict[str, Any] = {name: count[name] for name in ("pending", "scored", "skipped", "error", "lost")}
         sampled = sum(outcomes.values())
         rows.append(
             Health(

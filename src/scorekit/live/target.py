@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from scorekit.core.errors import describe
 from scorekit.core.recording import Recording, current
-from scorekit.core.run import Run, new_id
+from scorekit.core.run import Run, RunFields, new_id
 from scorekit.live.recorder import Entry
 from scorekit.pipeline.scorer import Scorer
 
@@ -69,7 +69,9 @@ class Call(Recording):
         try:
             if self.kept or (self.fields and self._keep_for_history()):
                 return self._record(output)
-            self.target.live.count_unsampled(self.target.attachments)
+            if self.source == "live":
+                self.target.live.count_unsampled(self.target.attachments)
+                return self._link_steps() if self.has_stored_steps else None
         except Exception:
             log.exception("A run of %r could not be recorded.", self.target.name)
         return None
@@ -82,7 +84,7 @@ class Call(Recording):
 
     def _keep_for_history(self) -> bool:
         """An unsampled turn of a conversation is kept all the same, since later turns are read in its light."""
-        self.kept = any(scorer.rate for scorer in self.target.scorers)
+        self.kept = self.source == "live" and any(scorer.rate for scorer in self.target.scorers)
         self.note(input=self._input)
         return self.kept
 
@@ -90,16 +92,10 @@ class Call(Recording):
         parent, live = self._parent, self.target.live
         if "output" not in self.fields:
             self.note(output=output)
-        run = self.run(
-            id=self.id,
-            target=self.target.name,
-            created_at=self._started,
-            duration=time.time() - self._started,
-            parent_id=parent.id if isinstance(parent, Call) else None,
-            thread_id=self.thread_id,
-        )
+        run = self.run(**self._place())
         if parent and parent.kept:
             parent.add_step(run)
+            parent.retrieved |= self.retrieved
         if self.source == "experiment":
             return None
         if self.source == "playground":
@@ -111,11 +107,28 @@ class Call(Recording):
         is_turn = run.thread_id and any(
             scorer.rate and wants(scorer, run) for scorer in self.target.scorers if not chosen
         )
-        if not (chosen or is_turn or self.has_stored_steps):
-            return None
-        if isinstance(parent, Call) and parent.target.kind == "workflow":
-            parent.has_stored_steps = True
-        return live.record(run, chosen)
+        if chosen or is_turn or (self.has_stored_steps and self.target.kind == "workflow"):
+            return self._store(run, chosen)
+        return self._link_steps() if self.has_stored_steps else None
+
+    def _link_steps(self) -> Entry | None:
+        """Store only the run's place, so that pruning its thread finds the steps that were stored."""
+        return self._store(Run(**self._place() | {"error": "it was not sampled, so its text was not kept"}), [])
+
+    def _store(self, run: Run, scorers: list[Scorer[Any, Any]]) -> Entry | None:
+        if isinstance(self._parent, Call):
+            self._parent.has_stored_steps = True
+        return self.target.live.record(run, scorers)
+
+    def _place(self) -> RunFields:
+        return {
+            "id": self.id,
+            "target": self.target.name,
+            "created_at": self._started,
+            "duration": time.time() - self._started,
+            "parent_id": self._parent.id if isinstance(self._parent, Call) else None,
+            "thread_id": self.thread_id,
+        }
 
     @property
     def thread_id(self) -> Any:

@@ -1,5 +1,7 @@
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, cast
+
+from typing_extensions import TypeVar
 
 from scorekit.core.background import run_on, shared_loop
 from scorekit.core.errors import UsageError
@@ -14,12 +16,10 @@ if TYPE_CHECKING:
     from scorekit.judges.llm import LLMJudge
     from scorekit.pipeline.scoring import Scoring
 
-R_co = TypeVar("R_co", covariant=True)
-Model = TypeVar("Model", bound="BaseModel")
-Template = Callable[[Step[P, A]], str] | str
+R = TypeVar("R", default=str)
 
 
-class Prompt(Action, Generic[P, A, R_co]):
+class Prompt(Action, Generic[P, A, R]):
     """A step that the judge performs.
 
     With `output` it gives a validated Pydantic model; with `choices`, the value of the label that the
@@ -28,17 +28,11 @@ class Prompt(Action, Generic[P, A, R_co]):
 
     needs_judge = True
 
-    @overload
-    def __init__(self: "Prompt[P, A, str]", template: Template[P, A]) -> None: ...
-    @overload
-    def __init__(self: "Prompt[P, A, Model]", template: Template[P, A], *, output: type[Model]) -> None: ...
-    @overload
-    def __init__(self: "Prompt[P, A, Grade]", template: Template[P, A], *, choices: Mapping[str, float]) -> None: ...
     def __init__(
         self,
-        template: Template[P, A],
+        template: Callable[[Step[P, A]], str],
         *,
-        output: type["BaseModel"] | None = None,
+        output: type[R] | None = None,
         choices: Mapping[str, float] | None = None,
     ) -> None:
         if output is not None and choices is not None:
@@ -47,8 +41,10 @@ class Prompt(Action, Generic[P, A, R_co]):
             raise UsageError(f"A Prompt's output= is a Pydantic model class, not {output!r:.80}.")
         if choices is not None and not (isinstance(choices, Mapping) and len(choices) > 1):
             raise UsageError("A Prompt's choices= gives two or more labels a value, like {'yes': 1, 'no': 0}.")
-        self._template = Function(lambda _: template, quick=True) if isinstance(template, str) else Function(template)
-        self.output = output
+        if not callable(template):
+            raise UsageError('A Prompt takes a function, as in Prompt(lambda step: f"... {step.run.output_text}").')
+        self._template = Function(template)
+        self.output = cast("type[BaseModel] | None", output)
         self.choices = dict(choices or {})
         self.version = fingerprint(self._template.version, output, self.choices)
 

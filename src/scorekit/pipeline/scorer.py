@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, TypeVar, Unpack, overload
 
 from scorekit.core.background import shared_loop
 from scorekit.core.errors import UsageError
+from scorekit.core.recording import Recording, current
 from scorekit.core.run import Run, RunFields
 from scorekit.core.score import Score
 from scorekit.judges.judge import Judge
@@ -57,27 +58,23 @@ class Scorer(Generic[P, A]):
             raise UsageError(f"A scorer can need {', '.join(NEEDS)}; not {', '.join(sorted(unknown))}.")
 
     @overload
-    def preprocess(self, step: Prompt[None, None, R]) -> "Scorer[R, A]": ...
-    @overload
     def preprocess(self, step: Callable[[Step[None, None]], Awaitable[R]]) -> "Scorer[R, A]": ...
     @overload
-    def preprocess(self, step: Callable[[Step[None, None]], R]) -> "Scorer[R, A]": ...
+    def preprocess(self, step: Prompt[None, None, R] | Callable[[Step[None, None]], R]) -> "Scorer[R, A]": ...
     def preprocess(self, step: Any) -> "Scorer[Any, A]":
         """Prepare the run. Later steps find the result in `step.preprocessed`."""
         return self.with_step("preprocess", step)
 
     @overload
-    def analyze(self, step: Prompt[P, None, R]) -> "Scorer[P, R]": ...
-    @overload
     def analyze(self, step: Callable[[Step[P, None]], Awaitable[R]]) -> "Scorer[P, R]": ...
     @overload
-    def analyze(self, step: Callable[[Step[P, None]], R]) -> "Scorer[P, R]": ...
+    def analyze(self, step: Prompt[P, None, R] | Callable[[Step[P, None]], R]) -> "Scorer[P, R]": ...
     def analyze(self, step: Any) -> "Scorer[P, Any]":
         """Find the facts. Later steps find them in `step.analyzed`; a list of Evidence becomes the score's."""
         return self.with_step("analyze", step)
 
     def generate_score(
-        self, step: Prompt[P, A, Grade] | Callable[[Step[P, A]], Value | Awaitable[Value]]
+        self, step: Prompt[P, A, Any] | Callable[[Step[P, A]], Value | Awaitable[Value]]
     ) -> "Scorer[P, A]":
         """Give a number from 0 to the scale, True for the full scale, or False for 0."""
         if isinstance(step, Prompt) and not step.choices:
@@ -125,13 +122,18 @@ class Scorer(Generic[P, A]):
         def finish(score: Score, error: BaseException | None) -> None:
             done(scoring.ended_by(error) if error else score)
 
+        def score_on_thread() -> Score:
+            _keep_calls_offline()
+            return scoring.run_here()
+
         async def score_on_loop() -> None:
+            _keep_calls_offline()
             done(await scoring.run())
 
         if self.needs_loop:
             shared_loop().spawn(score_on_loop())
         else:
-            self.lane.threads.get().submit(scoring.run_here, finish, scoring.timeout)
+            self.lane.threads.get().submit(score_on_thread, finish, scoring.timeout)
 
     def warm_up(self) -> None:
         """Start the scorer's thread ahead of its first run. Some Pythons start none once they are exiting."""
@@ -175,6 +177,11 @@ def distinct_scorers(scorers: Any, owner: str) -> list[Scorer[Any, Any]]:
         assert scorer.version
         checked[scorer.name] = scorer
     return list(checked.values())
+
+
+def _keep_calls_offline() -> None:
+    """A scorer may call a watched agent. Were that a live run, scoring it could go on for ever."""
+    current.set(Recording("experiment", kept=False))
 
 
 def _the_run(run: Run | None, fields: RunFields) -> Run:

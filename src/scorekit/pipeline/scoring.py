@@ -31,7 +31,8 @@ class Scoring:
         self.lane = scorer.lane
         self.timeout = scorer.timeout or session.timeout
         self.on_own_thread = False
-        self._step: Step[Any, Any] = Step(run, None, None, 0.0)
+        self._step: Step[Any, Any] = Step(run.copy(), None, None, 0.0)  # Other scorers read the same run.
+        self._run = run
         self._records: list[StepRecord] = []
         self._grade: Grade | None = None
 
@@ -90,7 +91,7 @@ class Scoring:
         return score
 
     def _settled_without_steps(self) -> bool:
-        scorer, run = self.scorer, self._step.run
+        scorer, run = self.scorer, self._run
         if run.unreadable:
             raise LimitError(run.unreadable)
         if run.error:
@@ -99,6 +100,8 @@ class Scoring:
             is_met, reason = NEEDS[need]
             if not is_met(run):
                 raise Skip(reason)
+        if run.expected_is_redacted and "expected" in scorer.needs:
+            raise Skip("Redaction changed the golden answer, so a wrong answer could look like it.")
         if scorer.if_blank is None or run.output_text.strip():
             return False
         if scorer.if_blank == "skip":
@@ -125,7 +128,7 @@ class Scoring:
         return Score(
             scorer.name,
             status,
-            self._step.run,
+            self._run,
             value=grade.value if grade and status == "scored" else None,
             reason=grade.reason if grade else None,
             evidence=list(grade.evidence) if grade and grade.evidence else _evidence(self._step.analyzed),

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
 
-P = TypeVar("P")
-A = TypeVar("A")
+P = TypeVar("P", covariant=True)
+A = TypeVar("A", covariant=True)
 
 
 @dataclass(slots=True)

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import lru_cache, partial
 from itertools import islice
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, cast
 
-_DEPTH = 5
+_DEPTH = 6
 _MEMBERS = 1000
 
 
@@ -33,9 +33,9 @@ def _outline(value: Any, depth: int) -> object:
 
 def _members(value: Any) -> list[Any]:
     if isinstance(value, FunctionType):
-        return [_source(value.__code__), value.__defaults__, *_captured(value)]
+        return [_source(value.__code__), value.__defaults__, value.__kwdefaults__, *_captured(value)]
     if isinstance(value, MethodType):
-        return [value.__func__, value.__self__]
+        return [value.__func__, _settings(value.__self__)]
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
     if isinstance(value, Mapping):
@@ -44,7 +44,13 @@ def _members(value: Any) -> list[Any]:
         return list(value)
     if is_dataclass(value):
         return [getattr(value, field.name, None) for field in fields(value) if field.compare]
-    return []
+    is_configured = callable(value) or isinstance(value, SimpleNamespace) or hasattr(value, "model_dump")
+    return [getattr(type(value), "__call__", None), _settings(value)] if is_configured else []  # noqa: B004
+
+
+def _settings(instance: object) -> dict[str, Any]:
+    attributes = getattr(instance, "__dict__", {})
+    return {name: value for name, value in attributes.items() if not name.startswith("__")}
 
 
 def _captured(function: FunctionType) -> list[Any]:
@@ -53,10 +59,16 @@ def _captured(function: FunctionType) -> list[Any]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):
             captured.append(cell.cell_contents)
-    for name in function.__code__.co_names:
-        if name.isupper() or isinstance(function.__globals__.get(name), str):
-            captured.append(function.__globals__.get(name))
+    for name in _names(function.__code__):
+        value = function.__globals__.get(name)
+        if name.isupper() or isinstance(value, str | int | float | tuple | frozenset | re.Pattern):
+            captured.append(value)
     return captured
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*code.co_names, *(name for each in inner for name in _names(each))]
 
 
 @lru_cache(maxsize=1024)

@@ -1,10 +1,15 @@
+import json
 from typing import Unpack
 
 from scorekit.core.errors import Skip
+from scorekit.core.messages import ToolCall
 from scorekit.core.run import Run
+from scorekit.core.values import as_text
 from scorekit.judges.judge import Material
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer, conversation
 from scorekit.scorers.options import JudgedOptions, judged
+
+_LONGEST_BARE_VALUE = 100
 
 INSTRUCTIONS = (
     "Grade an assistant's last answer. Check each sentence against the context alone, not your knowledge. "
@@ -19,7 +24,19 @@ LABELS = {
 
 
 def with_context(run: Run) -> Material:
-    return {"context": run.context, **conversation(run)}
+    calls = {as_text(call.result): call for call in run.tool_calls if call.arguments}
+    context = [_with_its_call(chunk, calls[chunk]) if chunk in calls else chunk for chunk in run.context]
+    return {"context": context, **conversation(run)}
+
+
+def _with_its_call(result: str, call: ToolCall) -> str:
+    """A result such as {"temp": 18} is about Paris only in the light of its arguments. A page speaks for itself."""
+    if not result.lstrip().startswith(("{", "[")):
+        if len(result) > _LONGEST_BARE_VALUE:
+            return result
+        result = json.dumps(result, ensure_ascii=False)
+    asked = json.dumps({"tool": call.name, "arguments": call.arguments}, ensure_ascii=False)
+    return f'{asked[:-1]}, "result": {result}}}'
 
 
 # Scorers that share this ask the same question, so together they cost one call.

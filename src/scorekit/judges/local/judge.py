@@ -20,7 +20,7 @@ from scorekit.judges.tab import Tab
 if TYPE_CHECKING:
     from scorekit.judges.local.tasks.task import Task
 
-_REVISION = 1
+_REVISION = 2
 """Raise this when a change to the code changes verdicts."""
 
 

@@ -37,7 +37,7 @@ class ProcrastinateQueue(Outbox):
         self._open: dict[Key, asyncio.Event] = {}
         self._unclaimed: dict[Key, None] = {}
         conninfo = self.database.url.set("postgresql").render_as_string(hide_password=False)
-        pool = {"min_size": 1, "max_size": 4, "timeout": 5, "configure": self._use_our_schema}
+        pool: dict[str, Any] = {"min_size": 1, "max_size": 4, "timeout": 5, "configure": self._use_our_schema}
         self._app = App(connector=PsycopgConnector(conninfo=conninfo, **pool))
         # A delivery that is cut short, as at shutdown, is made again.
         self._app.task(name=TASK, retry=RetryStrategy())(self._deliver)

@@ -45,11 +45,22 @@ def statements(chunk: str) -> Iterator[tuple[str, str]]:
         data = json.loads(chunk)
     except (ValueError, RecursionError):
         data = None
-    if isinstance(data, dict | list):
+    if isinstance(data, dict) and data.keys() == {"tool", "arguments", "result"}:
+        yield from _records(_about_its_arguments(**data), _WORD_BREAK.sub(" ", str(data["tool"])))
+    elif isinstance(data, dict | list):
         yield from _records(data, "")
     else:
         quotes = [item.text for item in sentences(chunk)]
         yield from zip(quotes, readable(quotes), strict=True)
+
+
+def _about_its_arguments(tool: Any, arguments: Any, result: Any) -> Any:
+    """A tool's result with the names and ids that it was asked about. A longer argument, a query, proves nothing."""
+    given = arguments.items() if isinstance(arguments, dict) else ()
+    subject = {name: value for name, value in given if _is_short(value) and len(_spoken(value).split()) <= 3}
+    if isinstance(result, dict):
+        return subject | result
+    return subject | {str(tool): result} if _is_short(result) else [subject, result]
 
 
 def _records(data: Any, path: str) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ class Role(Enum):
     QUESTION = "a question"
     HEADING = "a heading or lead-in"
     CODE = "code"
+    CITATION = "a citation"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ _COURTESY = any_of(
     rf"(?:good)?bye(?: for now)?|take care|see you(?: soon)?|all the best|{_SIGN_OFF.pattern}",
     # Framing
     r"(?:according to|based on) (?:the|our|your) (?:provided |given )?(?:\w+ )?"
-    r"(?:context|information|documents?|documentation|policy|records|sources?)(?: provided| given)?",
+    r"(?:context|information|docs|documents?|documentation|help cent(?:re|er)|policy|records|sources?)(?: provided| given)?",
     r"in (?:short|summary|conclusion)|to (?:summari[sz]e|sum up)|as an ai(?: \w+){0,2}",
 )
 _REFUSAL = any_of(
@@ -83,6 +84,7 @@ _YES_OR_NO = any_of(
     r"|yes|yep|yeah|true|sure|of course|certainly|absolutely|(?:it|we|you|they) (?:is|are|do|does|can|will))"
     r"(?= ?[,.!;:–—]|$| -)"
 )
+_CITATION = any_of(r"[(\[]?(?:sources?|references?|see also): ?\S+(?:,? \S+){0,5}")
 _LONGEST_LABEL = 5
 
 
@@ -93,6 +95,8 @@ def read_reply(texts: Sequence[str]) -> list[Sentence]:
     for n, (text, line) in enumerate(zip(texts, lines, strict=True)):
         if is_code(text):
             sentences.append(Sentence(Role.CODE, line))
+        elif n and _CITATION.fullmatch(line):
+            sentences.append(Sentence(Role.CITATION, line))
         elif n > signed_at and _is_label(line):
             sentences.append(Sentence(Role.COURTESY, line))
         elif n + 1 < len(lines) and _is_heading(text, line, lines[n - 1] if n else "", lines[n + 1]):

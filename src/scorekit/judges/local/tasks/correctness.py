@@ -1,4 +1,5 @@
 import math
+import re
 from collections.abc import Set
 
 from scorekit.core.errors import Skip
@@ -13,6 +14,7 @@ from scorekit.judges.local.tasks.task import ASK_AN_LLM, Task, Verdict, brief, r
 _LONGEST_GOLDEN = 600
 _LONGEST_ANSWER = 1200
 """Of a longer answer, the models read the parts that bear on the golden answer."""
+_SHORT = 8
 _PLAINLY = 3.5
 """Log-odds that leave little doubt."""
 
@@ -33,6 +35,8 @@ class Correctness(Task):
         if None not in sides and (len(sides) > 1 or is_bare_yes_or_no(golden)):
             return _verdict(len(sides) == 1, golden)
         if _has_another_number(terms(plain(answer)), terms(golden), terms(self.asked)):
+            return _verdict(False, golden)
+        if _hedges(plain(answer), goldens) or (len(goldens) == 1 and _is_part_of(plain(answer), golden)):
             return _verdict(False, golden)
         return self._compare(answer, golden)
 
@@ -78,6 +82,22 @@ def _has_another_number(said: Set[str], wanted: Set[str], known: Set[str]) -> bo
     return not any(
         a == b or ("." in a + b and math.isclose(float(a), float(b), rel_tol=0.01)) for a in right for b in given
     )
+
+
+def _hedges(answer: str, goldens: list[str]) -> bool:
+    """Whether a short answer offers alternatives, one of which is in no golden answer."""
+    golden = " ".join(goldens)
+    options = [terms(option) for option in answer.split(" or ")]
+    is_choice = len(options) > 1 and len(options[-1]) <= 2 and len(answer.split()) <= _SHORT
+    return is_choice and " or " not in golden and any(option and not option & terms(golden) for option in options)
+
+
+def _is_part_of(answer: str, golden: str) -> bool:
+    """Whether the golden answer is a short list, and the answer gives some of its members and nothing else."""
+    members = [terms(member) for member in re.split(r",? and |, ", golden)] if " and " in golden else []
+    said = terms(answer)
+    is_list = bool(members) and all(0 < len(member) <= 3 for member in members)
+    return is_list and said <= terms(golden) and any(not member & said for member in members)
 
 
 def _declines(text: str) -> bool:

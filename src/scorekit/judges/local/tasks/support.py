@@ -18,6 +18,8 @@ _PLAINLY = 2.5
 _OPINION = frozenset(
     words("i my think guess believe love like fun great maybe probably definitely really pretty very so")
 )
+_CURRENCY_SIGN = re.compile(r"[$€£¥]")
+_CURRENCY = re.compile(r"(?i)[$€£¥]|\b(?:usd|eur|gbp|jpy|currency|cents?|dollars?|euros?|pounds?|yen)\b")
 _PRONOUN = re.compile(r"(?:It|He|She|They)\b")
 _NAMED_SUBJECT = re.compile(
     r"(?:(?:The|Our) (?:[A-Z]\w* )+(?:\w+ )??|(?!The|Our)(?:[A-Z]\w* )+)(?=(?:\w+s|\w+ed|are|were|had)\b)"
@@ -32,6 +34,7 @@ class Support(Task):
         if not self.context.passages:
             raise Skip("The context is empty.")
         require_english([passage.text for passage in self.context.passages], "context")
+        self.names_a_currency = any(_CURRENCY.search(passage.text) for passage in self.context.passages)
         self.sentences = read_reply(self.texts)
         self.alone = sum(sentence.role is Role.STATEMENT for sentence in self.sentences) == 1
 
@@ -43,6 +46,8 @@ class Support(Task):
             if self.alone and wants_yes_or_no(self.asked):
                 return self._check_yes_or_no(bool(yes_or_no(claim)))
             return Verdict("no_claim", "It claims nothing by itself.")
+        if not self.names_a_currency:  # Tools give amounts as bare numbers.
+            claim = _CURRENCY_SIGN.sub("", claim)
         topic = terms(f"{self.asked} {self.sentences[n - 1].text if n else ''}")
         for piece in pieces(claim, _LONGEST_CLAIM):
             verdict = self._check(piece, topic)
