@@ -9,7 +9,7 @@ from scorekit.core.errors import UsageError
 from scorekit.core.turn import Responder
 from scorekit.live.target import Kind, Target
 from scorekit.live.wrappers import InputChoice
-from scorekit.pipeline.scorer import Scorer
+from scorekit.pipeline.scorer import Scorer, distinct_scorers
 
 Scorers = Sequence[Scorer[Any, Any]]
 
@@ -27,8 +27,20 @@ class Watch:
     input: InputChoice = None
     nodes: Mapping[str, Scorers] = field(default_factory=dict)
 
-    def target(self, default_name: str) -> Target:
-        return self.attach(self.name or default_name, self.kind, self.scorers)
+    def target(self, default_name: str, earlier: Target | None = None) -> Target:
+        """An agent that is watched already has an earlier target, whose name and other scorers carry over."""
+        if earlier is None:
+            return self.attach(self.name or default_name, self.kind, self.scorers)
+        name = self.name or earlier.name
+        added = distinct_scorers(self.scorers, f"The {self.kind} {name!r}")
+        return self.attach(name, self.kind, [*{scorer.name: scorer for scorer in earlier.scorers + added}.values()])
+
+    def refuse_graph_options(self) -> None:
+        if self.nodes or self.input:
+            raise UsageError(
+                "This agent takes neither nodes= nor input=: its input is the latest user message. "
+                "To score one of its tools, put @kit.step(scorers=[...]) on the tool's function."
+            )
 
 
 class Adapter(Protocol):

@@ -1,0 +1,198 @@
+"""Following a graph's runs through LangChain's callbacks, which contain any exception of ours."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage, SystemMessage, ToolMessage
+from langchain_core.outputs import LLMResult
+from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
+from langgraph.errors import GraphBubbleUp, ParentCommand
+from langgraph.types import Command
+
+from scorekit.core.errors import ScorekitError, describe
+from scorekit.core.messages import ToolCall
+from scorekit.core.recording import Recording, current
+from scorekit.core.usage import FREE, Usage
+from scorekit.integrations.langgraph import state
+from scorekit.integrations.replies import PAUSED, Reply, conclude, reading
+from scorekit.live.recorder import Entry
+from scorekit.live.target import Call, Target
+from scorekit.live.wrappers import InputChoice
+
+
+@dataclass
+class _Scope:
+    """A run of the graph or of one of its nodes, and what has happened inside it."""
+
+    id: UUID
+    graph: "_Scope | None"
+    given: state.Fields = field(default_factory=dict)
+    question: Any = None
+    call: Call | None = None
+    writes: list[state.Fields] = field(default_factory=list)
+    tool_calls: dict[UUID, ToolCall] = field(default_factory=dict)
+    instructions: dict[UUID, str] = field(default_factory=dict)
+    texts: dict[UUID, str] = field(default_factory=dict)
+    usages: list[Usage] = field(default_factory=list)
+    is_paused: bool = False
+
+    def reply(self, output: Any) -> Reply:
+        fields = state.fields_of(output)
+        messages = state.messages_in(fields)
+        if self.graph or output is None:
+            earlier = state.messages_in(self.given)
+            messages = messages if messages[: len(earlier)] == earlier else earlier + messages
+        reply = state.reply_in(self.question, messages, fields, self.writes)
+        # Of several model calls, the one that gave the answer has the agent's instructions.
+        calls = [run_id for run_id, text in self.texts.items() if text == reply.output] or list(self.instructions)
+        reply.instructions = self.instructions.get(calls[-1]) if calls else None
+        reply.usage = sum(self.usages, FREE)
+        reply.tool_calls = list(self.tool_calls.values())
+        reply.unfinished = PAUSED if self.is_paused else None
+        return reply
+
+
+class Observer(GraphCallbackHandler):
+    """Makes runs for the targets. Without one, it leaves the graph's `reply` to be read."""
+
+    run_inline = True
+
+    def __init__(
+        self, target: Target | None = None, nodes: Mapping[str, Target] | None = None, input: InputChoice = None
+    ) -> None:
+        self.target, self.nodes, self.input = target, nodes or {}, input
+        self.reply: Callable[[], Reply] = Reply
+        self.commits = Commits()
+        self._scopes: dict[UUID | None, _Scope] = {}
+        """For everything that is running, the innermost scope around it."""
+
+    def on_chain_start(
+        self, serialized: Any, inputs: Any, *, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
+    ) -> None:
+        around = self._scopes.get(parent_run_id)
+        if around and around.graph:
+            self._scopes[run_id] = around
+            return
+        self._scopes[run_id] = scope = _Scope(run_id, around)
+        target = self.nodes.get(details.get("name", "")) if around else self.target
+        unread = Recording("live")
+        with reading(unread):
+            scope.given = state.fields_of(inputs)
+            if target or not around:
+                scope.question = state.question_in(inputs, None if around else self.input)
+        if around and around.call and around.question is None:  # It was resumed, so only its state has the question.
+            with reading(around.call):
+                around.question = state.question_in(inputs, self.input)
+        if around and self.input:
+            scope.question = around.question
+        if target:
+            scope.call = target.start(scope.question, around.call if around else None)
+            scope.call.note(**unread.fields)
+            if not around:
+                scope.call.note(thread_id=(details.get("metadata") or {}).get("thread_id"))
+        if around and around.call:
+            current.set(scope.call or around.call)  # `Contained` undoes this.
+
+    def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
+        self._end(run_id, outputs, None)
+
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        # These are no failures, and their texts quote the state.
+        if isinstance(error, ParentCommand):
+            error = ScorekitError("it handed over to the graph around it")
+        elif isinstance(error, GraphBubbleUp):
+            error = ScorekitError(PAUSED)
+        self._end(run_id, None, error)
+
+    def on_interrupt(self, event: GraphInterruptEvent) -> None:
+        if (scope := self._scopes.get(event.run_id)) and not scope.graph:
+            scope.is_paused = True
+
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **details: Any
+    ) -> None:
+        instructions = "\n\n".join(message.text for message in messages[0] if isinstance(message, SystemMessage))
+        for scope in self._around(details.get("parent_run_id")):
+            scope.instructions[run_id] = instructions
+
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **details: Any) -> None:
+        generation = response.generations[0][0]
+        tokens = getattr(getattr(generation, "message", None), "usage_metadata", None) or {}
+        for scope in self._around(details.get("parent_run_id")):
+            scope.texts[run_id] = generation.text
+            scope.usages.append(Usage(1, tokens.get("input_tokens", 0), tokens.get("output_tokens", 0), None))
+
+    def on_tool_start(self, serialized: dict[str, Any], input_str: str, *, run_id: UUID, **details: Any) -> None:
+        arguments = details.get("inputs")
+        call = ToolCall(serialized["name"], input_str if arguments is None else arguments)
+        for scope in self._enter(run_id, details.get("parent_run_id")):
+            scope.tool_calls[run_id] = call
+
+    def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
+        if (scope := self._scopes.pop(run_id, None)) and not isinstance(output, Command):
+            scope.tool_calls[run_id].result = output.content if isinstance(output, ToolMessage) else output
+
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        if scope := self._scopes.pop(run_id, None):
+            scope.tool_calls[run_id].error = PAUSED if isinstance(error, GraphBubbleUp) else describe(error)
+
+    def on_retriever_start(self, serialized: Any, query: str, *, run_id: UUID, **details: Any) -> None:
+        self._enter(run_id, details.get("parent_run_id"))
+
+    def on_retriever_end(self, documents: Any, *, run_id: UUID, **_: Any) -> None:
+        self._scopes.pop(run_id, None)
+
+    def on_retriever_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        self._scopes.pop(run_id, None)
+
+    def _around(self, run_id: UUID | None) -> list[_Scope]:
+        scope = self._scopes.get(run_id)
+        return list(filter(None, [scope, scope and scope.graph]))
+
+    def _enter(self, run_id: UUID, parent_run_id: UUID | None) -> list[_Scope]:
+        if scopes := self._around(parent_run_id):
+            self._scopes[run_id] = scopes[0]
+        return scopes
+
+    def _end(self, run_id: UUID, output: Any, error: BaseException | None) -> None:
+        scope = self._scopes.pop(run_id, None)
+        if scope is None or scope.id != run_id:
+            return
+        if scope.graph and error is None:
+            scope.writes.append(state.changes(scope.given, output))
+            scope.graph.writes += scope.writes
+        if scope.call:
+            if (entry := conclude(scope.call, lambda: scope.reply(output), error)) and not scope.graph:
+                self.commits.expect(run_id, entry)
+        elif not scope.graph:
+            self.reply = lambda: scope.reply(output)
+
+
+class Commits(BaseCallbackHandler):
+    """Waits for a run to be stored. It is a handler of its own, since only an async one can wait on a loop."""
+
+    run_inline = ignore_llm = ignore_chat_model = True
+
+    def __init__(self) -> None:
+        self._entries: dict[UUID, Entry] = {}
+
+    @property
+    def ignore_chain(self) -> bool:
+        return not self._entries
+
+    def expect(self, run_id: UUID, entry: Entry) -> None:
+        if asyncio._get_running_loop():
+            self._entries[run_id] = entry
+        else:
+            entry.wait()
+
+    async def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
+        if entry := self._entries.pop(run_id, None):
+            await entry.await_commit()
+
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        self._entries.pop(run_id, None)

@@ -1,0 +1,103 @@
+"""Reading one run of the SDK: its result, and what only hooks get to see."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from agents import Agent, AgentHookContext, ItemHelpers, RunContextWrapper, RunErrorDetails, RunHooks, RunItem
+from agents.lifecycle import RunHooksBase
+from agents.result import RunResultBase
+
+from scorekit.core.messages import text_of
+from scorekit.core.usage import Usage
+from scorekit.core.values import snapshot
+from scorekit.integrations.replies import ABANDONED, PAUSED, Reply, is_users
+
+_TOOL_FAILED = "An error occurred while running the tool"
+
+
+class Observer(RunHooksBase[Any, Agent[Any]]):
+    """Passes every event on to the app's own hooks."""
+
+    def __init__(
+        self,
+        question: str | None,
+        theirs: RunHooks[Any] | None = None,
+        on_agent: Callable[[Agent[Any]], None] = lambda agent: None,
+    ) -> None:
+        self.question = question
+        self._theirs = RunHooks() if theirs is None else theirs
+        self._on_agent = on_agent
+        self._asked: list[Any] = []
+        self._instructions: str | None = None
+        for name in vars(RunHooksBase).keys() - vars(Observer).keys():
+            if name.startswith("on_"):
+                setattr(self, name, getattr(self._theirs, name))
+
+    async def on_agent_start(self, context: AgentHookContext[Any], agent: Agent[Any]) -> None:
+        # The first agent's input has the session's history, and no hand-off has filtered it yet.
+        self._asked = self._asked or list(context.turn_input)
+        self._on_agent(agent)
+        await self._theirs.on_agent_start(context, agent)
+
+    async def on_llm_start(
+        self, context: RunContextWrapper[Any], agent: Agent[Any], system_prompt: str | None, input_items: list[Any]
+    ) -> None:
+        self._instructions = system_prompt
+        self._on_agent(agent)
+        await self._theirs.on_llm_start(context, agent, system_prompt, input_items)
+
+    def reply(self, result: RunResultBase | RunErrorDetails | None) -> Reply:
+        usages = [response.usage for response in result.raw_responses] if result else []
+        reply = Reply(
+            self.question,
+            messages=self._messages(result),
+            instructions=self._instructions,
+            usage=Usage(len(usages), sum(u.input_tokens for u in usages), sum(u.output_tokens for u in usages), None),
+        )
+        if getattr(result, "interruptions", None):
+            reply.unfinished = PAUSED
+        elif getattr(result, "final_output", None) is None or getattr(result, "_cancel_mode", None) == "immediate":
+            reply.unfinished = ABANDONED
+        elif isinstance(result, RunResultBase):
+            reply.output = result.final_output
+        return reply
+
+    def _messages(self, result: RunResultBase | RunErrorDetails | None) -> Iterator[Any]:
+        asked = self._asked or (ItemHelpers.input_to_new_input_list(result.input) if result else [])
+        yield from asked
+        for item in result.new_items if result else ():
+            yield from _plain(item)
+
+
+def question_in(input: Any) -> str | None:
+    """The latest user message. A run that is resumed has none of its own."""
+    if not isinstance(input, list):
+        return input if isinstance(input, str) else None
+    asked = (item.get("content") for item in reversed(input) if isinstance(item, dict) and is_users(item))
+    return text_of(snapshot(next(asked, None)))
+
+
+def _plain(item: RunItem) -> Iterator[dict[str, Any]]:
+    """A tool's call or its result. A hand-off travels as a tool call, but is not one."""
+    if item.type == "tool_call_item":
+        raw = snapshot(item.raw_item)
+        arguments = raw.get("arguments") or raw.get("input") or raw.get("action") or raw.get("queries")
+        yield {
+            "type": "tool_call",
+            "id": item.call_id,
+            "name": item.tool_name or raw["type"].removesuffix("_call"),
+            "arguments": arguments,
+            # A hosted tool's result comes with its call.
+            "result": raw.get("output") or raw.get("results") or raw.get("result"),
+            "error": raw.get("error"),
+        }
+    elif item.type == "tool_call_output_item":
+        sent = snapshot(item.raw_item).get("output")
+        is_data = isinstance(sent, str) and item.output is not None
+        failed = isinstance(sent, str) and sent.startswith(_TOOL_FAILED)
+        yield {
+            "type": "tool_result",
+            "id": item.call_id,
+            "content": item.output if is_data else sent,
+            "is_error": failed,
+        }
