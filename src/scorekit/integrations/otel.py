@@ -27,7 +27,7 @@ def emit(score: Score) -> None:
 
 
 def _emit(score: Score, trace_id: int, span_id: int) -> None:
-    from opentelemetry import _logs, trace
+    from opentelemetry import logs, trace
 
     span = trace.SpanContext(trace_id, span_id, is_remote=True, trace_flags=trace.TraceFlags(trace.TraceFlags.SAMPLED))
     attributes: dict[str, Any] = {
@@ -38,7 +38,7 @@ def _emit(score: Score, trace_id: int, span_id: int) -> None:
         "gen_ai.conversation.id": score.run.thread_id,
         "error.type": type(score.cause).__name__ if score.cause else None,
     }
-    _logs.get_logger("scorekit").emit(
+    logs.get_logger("scorekit").emit(
         event_name=EVENT,
         context=trace.set_span_in_context(trace.NonRecordingSpan(span)),
         attributes={name: value for name, value in attributes.items() if value is not None},

@@ -147,7 +147,7 @@ def _input_fields(graph: Graph) -> list[str]:
 
 
 def _input(graph: Graph, turn: Turn, choice: InputChoice, with_history: bool) -> Any:
-    """A dict of the graph's fields is its input. Anything else goes into the field for messages, or for the question."""
+    """A dict of the graph's fields is its input. Anything else goes into the messages, or the question's field."""
     fields = _input_fields(graph)
     if not fields or (isinstance(turn.input, dict) and turn.input.keys() & fields):
         return turn.input

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from pydantic_evals.evaluators import EvaluationReason, EvaluatorContext
+from pydantic_evals.evaluators import EqualsExpected, EvaluationReason, EvaluatorContext
 from pydantic_evals.otel import SpanTree
 
 from scorekit.core.errors import Skip, UsageError
@@ -20,6 +20,9 @@ class PydanticEvals(Kind):
 
     def traits(self, metric: Any) -> Traits:
         return super().traits(metric) | {"options": {"version": metric.get_evaluator_version()}}
+
+    def takes_one_answer(self, metric: Any) -> bool:
+        return isinstance(metric, EqualsExpected)
 
     def call(self, metric: Any, run: Run) -> Any:
         usage = run.usage

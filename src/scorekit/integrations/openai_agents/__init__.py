@@ -13,6 +13,7 @@ from scorekit.integrations.adapters import Watch
 from scorekit.integrations.openai_agents.observer import Observer
 from scorekit.integrations.openai_agents.runner import TARGET, ScoringRunner, target_of
 from scorekit.integrations.replies import Reply, conversation, responding
+from scorekit.live.target import Target
 
 
 def name_of(agent: Agent[Any]) -> str:
@@ -22,8 +23,7 @@ def name_of(agent: Agent[Any]) -> str:
 def watch(agent: Agent[Any], request: Watch) -> Agent[Any]:
     request.refuse_graph_options()
     target = request.target(name_of(agent), target_of(agent))
-    target.watched = watched = copy(agent)
-    setattr(watched, TARGET, target)
+    target.watched = watched = _marked(copy(agent), target)
     ScoringRunner.install()
     return watched
 
@@ -50,6 +50,17 @@ def responder(agent: Agent[Any]) -> Responder:
         yield observer.reply(result)
 
     return responding(ask)
+
+
+def _marked(agent: Agent[Any], target: Target) -> Agent[Any]:
+    """A clone is the same agent with other settings, unless it is given another name."""
+
+    def clone(**changes: Any) -> Agent[Any]:
+        cloned = type(agent).clone(agent, **changes)
+        return _marked(cloned, target) if cloned.name == agent.name else cloned
+
+    vars(agent).update({TARGET: target, "clone": clone})
+    return agent
 
 
 def _checked(agent: Any) -> Agent[Any]:
