@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 from pydantic import BaseModel
 from pydantic_ai import Agent, DeferredToolRequests, ModelRetry, RunContext
+from pydantic_ai.agent import WrapperAgent
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models.test import TestModel as FakeModel
 from pydantic_graph import BaseNode, End, GraphBuilder, GraphRunContext, StepContext
@@ -150,3 +151,11 @@ async def test_a_graph_node_is_given_its_fields_and_not_its_dependencies(kit):
     assert await graph.build().run(inputs=Draft("Hi"), deps={"key": SECRET}) == "Re: Hi"
     run = the_run(kit)
     assert (run.input, run.output) == ({"question": "Hi"}, {"data": "Re: Hi"})
+
+
+async def test_a_wrapped_agent(kit):
+    original = WrapperAgent(shop.agent())
+    await original.run("Not watched")
+    await kit.agent(original, scorers=[brief]).run("Hi")
+    await original.run("Still not watched")
+    assert the_run(kit).output_text == "Re: Hi"

@@ -36,7 +36,8 @@ def watch(agent: AbstractAgent[Any, Any], request: Watch) -> Any:
     name = name_of(agent)
     watched = core = copy(agent)
     while isinstance(core, WrapperAgent):
-        core.wrapped = core = copy(core.wrapped)
+        core.wrapped = copy(core.wrapped)
+        core = core.wrapped
     if not isinstance(core, Agent):
         raise UsageError(f"A {type(core).__name__} takes no capabilities. Watch a function that calls it instead.")
     earlier = next((part for part in core.root_capability.capabilities if isinstance(part, Scoring)), None)
@@ -190,4 +191,4 @@ def _without_media(value: Any) -> Any:
         return [_without_media(member) for member in value]
     if isinstance(value, pai.BinaryContent):
         return f"[{value.media_type}]"
-    return f"[{value.kind}]" if isinstance(value, pai.FileUrl | pai.UploadedFile) else value
+    return "[file]" if isinstance(value, pai.FileUrl | pai.UploadedFile) else value

@@ -133,7 +133,7 @@ def _check_names(graph: Graph, request: Watch) -> None:
 
 
 def _handlers(graph: Graph) -> list[Any]:
-    callbacks = (graph.config or {}).get("callbacks") or []
+    callbacks: Any = (graph.config or {}).get("callbacks") or []
     return list(getattr(callbacks, "handlers", callbacks))
 
 

@@ -23,7 +23,7 @@ class Autoevals(Kind):
             needs.append("expected")
         if _is_one_of(metric, _READ_CONTEXT):
             needs.append("context")
-        return super().traits(metric) | {"needs": [need for need in needs if need not in _fixed(metric)]}
+        return {**super().traits(metric), "needs": [need for need in needs if need not in _fixed(metric)]}
 
     def takes_one_answer(self, metric: Any) -> bool:
         prompt = str(getattr(metric, "messages", "")).replace(" ", "")

@@ -1,5 +1,7 @@
 """DeepEval's metrics, for one turn or for a conversation. They leave their result in their attributes."""
 
+# mypy: disable-error-code="import-not-found"
+
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +23,8 @@ class DeepEval(Kind):
     def traits(self, metric: Any) -> Traits:
         reads = _fields_read(metric)
         needs_answer = "actual_output" in reads or not reads
-        return super().traits(metric) | {
+        return {
+            **super().traits(metric),
             "higher_is_better": not (_passes(metric, 0) and not _passes(metric, 1)),
             "needs": ["answer"] if needs_answer else [],
         }

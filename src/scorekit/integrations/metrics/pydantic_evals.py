@@ -19,7 +19,7 @@ class PydanticEvals(Kind):
         return str(metric.get_default_evaluation_name())
 
     def traits(self, metric: Any) -> Traits:
-        return super().traits(metric) | {"options": {"version": metric.get_evaluator_version()}}
+        return {**super().traits(metric), "options": {"version": metric.get_evaluator_version()}}
 
     def takes_one_answer(self, metric: Any) -> bool:
         return isinstance(metric, EqualsExpected)

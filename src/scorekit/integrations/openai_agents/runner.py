@@ -72,7 +72,7 @@ class _WatchedRun:
         self._target = target = target_of(agent)
         self._handed_to: Call | None = None
         self._observer = Observer(None, options.get("hooks"), self._meet)
-        self.options = options | {"hooks": self._observer}
+        self.options: dict[str, Any] = options | {"hooks": self._observer}
         self.recording = Recording(parent.source if parent else "live")
         with reading(self.recording):
             self._observer.question = question_in(input)
