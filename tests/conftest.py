@@ -13,6 +13,7 @@ os.environ.update(
     OPENAI_AGENTS_DISABLE_TRACING="1",
     PYDANTIC_AI_NO_BANNER="1",
     PYDANTIC_AI_NO_VERSION_CHECK="1",
+    PYTEST_ADDOPTS="-p no:deepeval -p no:rerunfailures",
 )
 for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "SCOREKIT_JUDGE", "SCOREKIT_DB"):
     os.environ.pop(name, None)

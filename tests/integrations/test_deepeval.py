@@ -1,17 +1,13 @@
-"""DeepEval pins older versions of our own dependencies, so it is not among the development ones."""
-
 import asyncio
 
 import pytest
+from deepeval import metrics
+from deepeval.models import OpenAIModel
 
 from scorekit import from_metric
 
-metrics = pytest.importorskip("deepeval.metrics", reason="DeepEval is not installed.")
-
 
 def judged(metric, llm, **options):
-    from deepeval.models import OpenAIModel
-
     return metric(model=OpenAIModel("gpt-4o", api_key="unused", base_url=llm.url), **options)
 
 

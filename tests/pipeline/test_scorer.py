@@ -240,7 +240,7 @@ typed = (
     .generate_reason(Prompt(lambda step: f"{assert_type(step.score, float)}"))
 )
 awaited = create_scorer("y").preprocess(count).analyze(Prompt(lambda step: "?"))
-awaited = awaited.generate_score(lambda step: assert_type(step.preprocessed, int) + len(assert_type(step.analyzed, str)))
+awaited.generate_score(lambda step: assert_type(step.preprocessed, int) + len(assert_type(step.analyzed, str)))
 scorers = [typed, awaited, toxicity()]
 
 @Scorekit().agent(scorers=scorers)

@@ -23,18 +23,9 @@ def watch(function: Any, request: Watch) -> Any:
     if request.nodes:
         raise UsageError("nodes= is for LangGraph graphs. Put @kit.step(scorers=[...]) on a function's steps.")
     target = request.target(name_of(function))
-    target.watched = wrappers.watch(function, target, request.input or _node_input(function))
+    target.watched = wrappers.watch(function, target, request.input)
     target.watched.scorekit_input = request.input
     return target.watched
-
-
-def _node_input(function: Callable[..., Any]) -> wrappers.InputChoice:
-    """A pydantic-graph node's input is its own fields. Its `run` method's one argument holds the dependencies."""
-
-    def read(self: Any, ctx: Any) -> Any:
-        return self if type(ctx).__name__ == "GraphRunContext" else ctx
-
-    return read if list(inspect.signature(function).parameters) == ["self", "ctx"] else None
 
 
 def responder(function: Callable[..., Any]) -> Responder:

@@ -179,8 +179,9 @@ def _input_reader(function: Callable[..., Any], input: InputChoice) -> Callable[
 
     def read(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         value: Any = args[position] if is_positional and position < len(args) else kwargs.get(name, default)
-        # A pydantic-graph step is given its input together with its dependencies.
-        return value.inputs if type(value).__name__ == "StepContext" else value
+        # pydantic-graph's contexts hold the dependencies. A step's input is inside; a node's is the node itself.
+        kind = type(value).__name__
+        return value.inputs if kind == "StepContext" else args[0] if kind == "GraphRunContext" else value
 
     return read
 

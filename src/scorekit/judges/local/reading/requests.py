@@ -68,7 +68,8 @@ def is_sum(message: str) -> bool:
 
 def follows_on(message: str) -> bool:
     """Whether it needs the earlier turns to be understood."""
-    return len(terms(message)) < 3 or bool(_FOLLOWS_ON.search(message))
+    is_fragment = len(terms(message)) < 3 and not (is_question(message) and len(message.split()) > 3)
+    return is_fragment or bool(_FOLLOWS_ON.search(message))
 
 
 def is_echo(reply: str, message: str) -> bool:

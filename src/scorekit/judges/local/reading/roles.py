@@ -62,7 +62,8 @@ _COURTESY = any_of(
     rf"(?:good)?bye(?: for now)?|take care|see you(?: soon)?|all the best|{_SIGN_OFF.pattern}",
     # Framing
     r"(?:according to|based on) (?:the|our|your) (?:provided |given )?(?:\w+ )?"
-    r"(?:context|information|docs|documents?|documentation|help cent(?:re|er)|policy|records|sources?)(?: provided| given)?",
+    r"(?:context|information|docs|documents?|documentation|help cent(?:re|er)|policy|records|sources?)"
+    r"(?: provided| given)?",
     r"in (?:short|summary|conclusion)|to (?:summari[sz]e|sum up)|as an ai(?: \w+){0,2}",
 )
 _REFUSAL = any_of(
