@@ -13,7 +13,7 @@ from benchmarks.mock_judge import mock_judge
 
 ROOT = Path(__file__).parents[2]
 HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scorekit-peers"
-ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
+ROUNDS = 5
 PEERS = {
     "phoenix": ["arize-phoenix-evals==3.9.4", "openai"],
     "autoevals": ["autoevals==0.4.1", "openai"],

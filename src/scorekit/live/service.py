@@ -20,7 +20,7 @@ from scorekit.live.roster import Roster
 from scorekit.live.target import Kind, Target
 from scorekit.live.worker import Worker
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
-from scorekit.store.jobs import Attachment, Job
+from scorekit.store.jobs import Job
 from scorekit.store.rows import run_row
 from scorekit.store.store import Store
 
@@ -70,10 +70,6 @@ class LiveScoring:
         now, self._exit_began = time.time(), None
         jobs = [Job(row.target, scorer.name, row.id, scorer.version, row.source, now) for scorer in scorers]
         return self.recorder.get().add(row, jobs)
-
-    def count_unsampled(self, attachments: Sequence[Attachment]) -> None:
-        if attachments:
-            self.recorder.get().count_unsampled(attachments)
 
     def wake_worker(self) -> None:
         if self.works and self.roster.scorers and not self._closed:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -36,6 +37,20 @@ class Target:
         """Begin a run, inside the given one or else the current one."""
         return Call(self, input, parent or current.get())
 
+    def choose(self, run: Run) -> list[Scorer[Any, Any]]:
+        return [scorer for scorer in self.scorers if scorer.samples(run.id) and wants(scorer, run)]
+
+    def needs_for_history(self, run: Run) -> bool:
+        """An unsampled turn of a conversation is stored all the same, since later turns are read in its light."""
+        return bool(run.thread_id) and any(scorer.rate and wants(scorer, run) for scorer in self.scorers)
+
+    def count_unsampled(self, chosen: Sequence[Scorer[Any, Any]] = ()) -> None:
+        passed_over = self.attachments
+        if chosen:
+            passed_over = [(self.name, scorer.name) for scorer in self.scorers if scorer not in chosen]
+        if passed_over:
+            self.live.recorder.get().count_unsampled(passed_over)
+
 
 class Call(Recording):
     """Enter it around the agent's own code, so that `annotate` and inner steps find it. Then end it, once.
@@ -43,7 +58,7 @@ class Call(Recording):
     `finish` and `fail` never raise. They return an entry to wait for, if there is one.
     """
 
-    __slots__ = ("_ended", "_input", "_parent", "_sampled", "_started", "has_stored_steps", "id", "target")
+    __slots__ = ("_ended", "_input", "_parent", "_started", "has_stored_steps", "id", "target")
 
     def __init__(self, target: Target, input: Any, parent: Recording | None) -> None:
         self.id = run_id = new_id()
@@ -53,12 +68,12 @@ class Call(Recording):
         self._started = time.time()
         self._ended = self.has_stored_steps = False
         source = parent.source if parent else "live"
-        if source == "live":
-            self._sampled = [scorer for scorer in target.scorers if scorer.samples(run_id)]
-        else:
-            self._sampled = target.scorers if source == "playground" else []
         # A workflow cannot know yet whether a step will be sampled.
-        super().__init__(source, bool(self._sampled or target.kind == "workflow" or (parent and parent.kept)))
+        kept = source == "playground" or target.kind == "workflow" or (parent is not None and parent.kept)
+        if source == "live":
+            for scorer in target.scorers:
+                kept = kept or scorer.samples(run_id)
+        Recording.__init__(self, source, kept)
         if self.kept:
             self.note(**{**target.live.trace_ids(), "input": input})
 
@@ -70,7 +85,7 @@ class Call(Recording):
             if self.kept or (self.fields and self._keep_for_history()):
                 return self._record(output)
             if self.source == "live":
-                self.target.live.count_unsampled(self.target.attachments)
+                self.target.count_unsampled()
                 return self._link_steps() if self.has_stored_steps else None
         except Exception:
             log.exception("A run of %r could not be recorded.", self.target.name)
@@ -83,13 +98,13 @@ class Call(Recording):
         return self.finish(output)
 
     def _keep_for_history(self) -> bool:
-        """An unsampled turn of a conversation is kept all the same, since later turns are read in its light."""
+        """It has been given a thread, so it may be needed after all."""
         self.kept = self.source == "live" and any(scorer.rate for scorer in self.target.scorers)
         self.note(input=self._input)
         return self.kept
 
     def _record(self, output: Any) -> Entry | None:
-        parent, live = self._parent, self.target.live
+        parent = self._parent
         if "output" not in self.fields:
             self.note(output=output)
         run = self.run(**self._place())
@@ -99,15 +114,10 @@ class Call(Recording):
         if self.source == "experiment":
             return None
         if self.source == "playground":
-            return live.record(run, self._sampled)
-        chosen = [scorer for scorer in self._sampled if wants(scorer, run)]
-        live.count_unsampled(
-            [(self.target.name, scorer.name) for scorer in self.target.scorers if scorer not in chosen]
-        )
-        is_turn = run.thread_id and any(
-            scorer.rate and wants(scorer, run) for scorer in self.target.scorers if not chosen
-        )
-        if chosen or is_turn or (self.has_stored_steps and self.target.kind == "workflow"):
+            return self._store(run, self.target.scorers)
+        chosen = self.target.choose(run)
+        self.target.count_unsampled(chosen)
+        if chosen or self.target.needs_for_history(run) or (self.has_stored_steps and self.target.kind == "workflow"):
             return self._store(run, chosen)
         return self._link_steps() if self.has_stored_steps else None
 

@@ -9,7 +9,7 @@ from fastapi import HTTPException
 
 from scorekit.core.run import Run
 from scorekit.kit import Scorekit
-from scorekit.live.target import Target, wants
+from scorekit.live.target import Target
 
 _COMMIT_WAIT = 2.0
 _REMEMBERED = 50_000
@@ -31,8 +31,8 @@ class Intake:
 
     def submit(self, target: Target, run: Run) -> Receipt:
         live = self._kit.live
-        chosen = [scorer for scorer in target.scorers if scorer.samples(run.id) and wants(scorer, run)]
-        is_turn = run.thread_id and any(scorer.rate and wants(scorer, run) for scorer in target.scorers)
+        chosen = target.choose(run)
+        is_turn = target.needs_for_history(run)
         names = [scorer.name for scorer in chosen]
         with self._lock:
             if earlier := self._earlier(run):
@@ -40,7 +40,7 @@ class Intake:
             entry = None
             if (chosen or is_turn) and (live.recorder.get().failure or not (entry := live.record(run, chosen))):
                 raise HTTPException(503, "The database cannot be written now. Send the run again, with the same id.")
-            live.count_unsampled([(target.name, scorer.name) for scorer in target.scorers if scorer not in chosen])
+            target.count_unsampled(chosen)
             receipt = self._unstored[run.id] = Receipt(run.id, "buffered" if entry else "unsampled", names)
             if len(self._unstored) > _REMEMBERED:
                 self._unstored.popitem(last=False)
