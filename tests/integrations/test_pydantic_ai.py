@@ -159,3 +159,13 @@ async def test_a_wrapped_agent(kit):
     await kit.agent(original, scorers=[brief]).run("Hi")
     await original.run("Still not watched")
     assert the_run(kit).output_text == "Re: Hi"
+
+
+async def test_an_agent_inside_a_tool_joins_the_conversation(kit):
+    expert = kit.agent(Agent(FakeModel(), name="expert"), scorers=[brief])
+
+    async def consult():
+        return (await expert.run("Why?")).output
+
+    await kit.agent(Agent(FakeModel(), tools=[consult]), scorers=[brief]).run("Hi", conversation_id="t-7")
+    assert [score.run.thread_id for score in scores_of(kit)] == ["t-7", "t-7"]

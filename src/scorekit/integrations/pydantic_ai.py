@@ -92,16 +92,15 @@ class Scoring(AbstractCapability[Any]):
     async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
         question = _question(ctx)
         call = self.target.start(question)
+        _note_thread(call, ctx.conversation_id)
         try:
             with call:
                 result = await handler()
         except BaseException as error:
-            _note_thread(call, ctx.conversation_id)
             entry = conclude(call, lambda: _reply(question, ctx.messages, ctx.run_id), error)
             if entry and isinstance(error, Exception):
                 await entry.await_commit()
             raise
-        _note_thread(call, ctx.conversation_id)
         if entry := conclude(call, lambda: _answered(question, result)):
             await entry.await_commit()
         return result
@@ -115,9 +114,7 @@ def _checked(agent: Any) -> AbstractAgent[Any, Any]:
 
 def _note_thread(call: Call, conversation_id: str | None) -> None:
     """pydantic-ai makes up an id for every run. That neither outranks the app's, nor keeps an unsampled run."""
-    if not _UUID7.fullmatch(conversation_id or ""):
-        call.note(thread_id=call.fields.get("thread_id", conversation_id))
-    elif call.kept and call.thread_id is None:
+    if not _UUID7.fullmatch(conversation_id or "") or (call.kept and call.thread_id is None):
         call.note(thread_id=conversation_id)
 
 
