@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scorekit import Scorekit, UsageError, annotate
+from scorekit import Scorekit, UsageError, annotate, scorer
 from scorekit.scorers import toxicity
 from tests.support.live import brief, scores_of, the_run
 
@@ -182,3 +182,13 @@ async def test_concurrent_calls_never_mix(kit):
 def test_mistakes_are_refused_when_attaching(kit, options, fix):
     with pytest.raises(UsageError, match=fix):
         kit.agent(lambda question: "", **options)
+
+
+def test_an_unsampled_turn_that_was_abandoned_stays_out_of_the_history(kit):
+    def chat(text):
+        annotate(thread_id="t")
+        yield from text
+
+    next(kit.agent(chat, scorers=[brief.sampled(1e-12)])("cut short"))
+    list(kit.agent(chat, scorers=[scorer(lambda run: not run.history)])("whole"))
+    assert [score.value for score in scores_of(kit)] == [1]

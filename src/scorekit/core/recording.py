@@ -68,7 +68,7 @@ class Recording:
 
     def note(self, **fields: Unpack[RunFields]) -> None:
         for name, value in fields.items():
-            if value is None or not (self.kept or name == "thread_id"):
+            if value is None or not (self.kept or name in ("thread_id", "error")):
                 continue
             try:
                 self._merge(name, snapshot(value, attributes=name == "output"))
@@ -84,6 +84,8 @@ class Recording:
     def run(self, **defaults: Unpack[RunFields]) -> Run:
         """The run: what was noted, else what its steps retrieved and called, else the defaults."""
         fields: dict[str, Any] = {**defaults, **self._from_steps(), **self.fields, "source": self.source}
+        if self.source == "experiment" and self.steps and isinstance(own := fields.get("metadata", {}), dict):
+            fields["metadata"] = self.steps[-1].metadata | own
         try:
             return Run(**fields)
         except Exception as error:

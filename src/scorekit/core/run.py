@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from random import Random
 from typing import Any, Literal, TypedDict, Unpack
 
 from scorekit.core.errors import LimitError, UsageError, did_you_mean
@@ -43,9 +44,14 @@ class RunFields(TypedDict, total=False):
     expected_is_redacted: bool
 
 
+_chance = Random()  # Our own, since the app may seed the usual one.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_chance.seed)
+
+
 def new_id() -> str:
     # Ids that sort by time keep the database's indexes append-only.
-    return (time.time_ns().to_bytes(8) + os.urandom(8)).hex()
+    return (time.time_ns().to_bytes(8) + _chance.randbytes(8)).hex()
 
 
 @dataclass(init=False)
@@ -141,8 +147,9 @@ class Run:
         for name in ("context", "tool_calls", "history", "metadata"):
             if not fields[name]:
                 del fields[name]
-        for name in fields.keys() & {"tool_calls", "expected_tools", "history"}:
-            fields[name] = [asdict(member) for member in fields[name]]
+        for name in ("tool_calls", "expected_tools", "history"):
+            if name in fields:
+                fields[name] = [asdict(member) for member in fields[name]]
         if self.usage:
             fields["usage"] = asdict(self.usage)
         return fields
@@ -150,7 +157,11 @@ class Run:
     def copy(self) -> "Run":
         """One that shares nothing that could be changed."""
         twin = object.__new__(Run)
-        twin.__dict__ = {name: _copied(value) for name, value in self.__dict__.items() if name != "scratch"}
+        twin.__dict__ = fields = self.__dict__.copy()
+        fields.pop("scratch", None)
+        for name, value in fields.items():
+            if type(value) in (list, dict):
+                fields[name] = _copied(value) if value else value.copy()
         return twin
 
     def replace(self, **fields: Unpack[RunFields]) -> "Run":

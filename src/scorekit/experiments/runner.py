@@ -23,12 +23,14 @@ from scorekit.experiments.options import Options
 from scorekit.experiments.owner import HEARTBEAT, this_process
 from scorekit.experiments.progress import progress_bar
 from scorekit.experiments.work import Task
+from scorekit.pipeline.lane import BLOCKING_CALLS_AT_ONCE
 from scorekit.pipeline.scorer import Scorer
 from scorekit.pipeline.scoring import Scoring
 from scorekit.pipeline.session import Session
+from scorekit.store.database import Row
 from scorekit.store.experiments import Place
 from scorekit.store.replies import Replies
-from scorekit.store.rows import RunRow, ScoreRow, run_row, score_row
+from scorekit.store.rows import run_row, score_row
 
 _SAVE_EVERY = 0.05
 _GATHER = 0.003
@@ -59,8 +61,9 @@ class Runner:
         self._limits = Limits(self.options.max_cost, self.options.max_calls) if is_limited else None
         self._under_way: dict[str, asyncio.Future[None]] = {}
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._runs: list[RunRow] = []
-        self._scores: list[ScoreRow] = []
+        # Plain tuples, which the collector stops tracking. Named ones would set off its full passes.
+        self._runs: list[Row] = []
+        self._scores: list[Row] = []
         self._window = int(self.options.concurrency or _natural_window(self.scorers))
         self._gathers = any(scorer.needs_loop for scorer in self.scorers)
         self._owed = self._begun = 0
@@ -160,7 +163,7 @@ class Runner:
             if self.redact and task.runs is None:
                 run = redacted(run, self.redact)
             if task.finished is None:
-                self._runs.append(run_row(run, key))
+                self._runs.append(tuple(run_row(run, key)))
             cache = self._replies.of(key) if self.options.cache else None
             session = Session(cache, self._limits, repeat, self.scorer_timeout, self.steps_loop, self._under_way)
             for scorer in self.scorers:
@@ -193,7 +196,7 @@ class Runner:
                 self._halt(str(score.cause))
             elif isinstance(score.cause, JudgeUnavailable):
                 self.unfinished = self.unfinished or str(score.cause)
-        return self._scores.append(score_row(score, key))
+        return self._scores.append(tuple(score_row(score, key)))
 
     def _interrupted(self, error: BaseException | None = None) -> None:
         self._interrupt = self._interrupt or error
@@ -213,6 +216,6 @@ class Runner:
 
 
 def _natural_window(scorers: list[Scorer[Any, Any]]) -> int:
-    """Enough to keep the judges busy, and few enough to stop soon. Plain code is cheapest in large batches."""
+    """Enough to keep the judges busy, and few enough to stop soon."""
     waiting = [getattr(scorer.judge, "concurrency", 16) for scorer in scorers if scorer.needs_loop]
-    return max(waiting) + 16 if waiting else 256
+    return max(waiting) + 16 if waiting else BLOCKING_CALLS_AT_ONCE

@@ -40,7 +40,6 @@ class Exchange(Recording):
         if is_watched and self.steps:
             own = self.steps[-1]
             self.reply = self.reply if own.output is None else own.output
-            self.note(metadata=own.metadata)
             defaults = {name: getattr(own, name) for name in (*_GOLDEN, "history")} | defaults
         if "output" not in self.fields:
             self.note(output=self.reply)

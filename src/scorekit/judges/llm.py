@@ -94,12 +94,12 @@ class LLMJudge(Judge):
         return await self._ask(requests.text_request(prompt), replies.read_text, tab)
 
     async def fill(self, prompt: str, output: type[Model], tab: Tab) -> Model:
-        request = requests.model_request(prompt, output.model_json_schema())
+        request = requests.form_request(prompt, output)
         return await self._ask(request, lambda reply: replies.read_model(reply, output), tab)
 
     async def choose(self, prompt: str, labels: Collection[str], tab: Tab) -> tuple[str, str]:
         """A label and its explanation."""
-        request = requests.choice_request(prompt, labels)
+        request = requests.form_request(prompt, tuple(labels))
         return await self._ask(request, lambda reply: replies.read_verdict(replies.read_object(reply), labels), tab)
 
     def _connect(self, model: object, base_url: str | None, api_key: str | None, settings: dict[str, Any]) -> Transport:
@@ -142,10 +142,10 @@ class LLMJudge(Judge):
                     attempt = requests.correction(request, reply.text, problem)
             raise JudgeError(f"The judge's reply was unusable twice: {problem}. It said: {shorten(reply.text, 500)}")
 
-        tab.prompts.append(request.text)
+        tab.prompts.append(prompt := request.text)
         try:
             # The prompt describes the schema, so it stands for both.
-            text = await tab.once(f"{self.identity}\n{request.text}", valid_reply)
+            text = await tab.once(f"{self.identity}\n{prompt}", valid_reply)
         except JudgeError as error:
             error.args = (self._without_secrets(str(error)),)
             raise

@@ -11,13 +11,13 @@ from urllib.parse import parse_qsl, urlsplit
 from scorekit.core.background import PerProcess, shared_loop
 from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable, UsageError, describe
 from scorekit.core.values import shorten
-from scorekit.judges.schema import is_strict
 from scorekit.judges.transport import Reply, Request, http_failure
 
 if TYPE_CHECKING:
     import aiohttp
 
 OPENAI_URL = "https://api.openai.com/v1"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 _STOPS = {
     **dict.fromkeys((None, "stop", "eos", "end_turn"), "done"),
     "length": "truncated",
@@ -79,9 +79,9 @@ class OpenAITransport:
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
         body = {"model": self.model, "messages": messages, **self._settings}
         if request.schema:
-            schema = {"name": "reply", "strict": is_strict(request.schema), "schema": request.schema}
+            schema = {"name": "reply", "strict": request.strict, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        return _ENCODER.encode(body).encode(errors="replace")
 
 
 @cache

@@ -21,7 +21,6 @@ from pydantic_ai.settings import ModelSettings
 
 from scorekit.core.errors import JudgeError, JudgeUnavailable, UsageError, describe
 from scorekit.core.messages import Message
-from scorekit.judges.schema import is_strict
 from scorekit.judges.transport import Reply, Request, http_failure
 
 _STOPS = {None: "done", "stop": "done", "length": "truncated", "content_filter": "refused"}
@@ -66,7 +65,7 @@ class PydanticAITransport:
     def _parameters(self, request: Request) -> ModelRequestParameters:
         if not request.schema or not self._model.profile.get("supports_json_schema_output"):
             return ModelRequestParameters()
-        output = OutputObjectDefinition(dict(request.schema), name="reply", strict=is_strict(request.schema))
+        output = OutputObjectDefinition(dict(request.schema), name="reply", strict=request.strict)
         return ModelRequestParameters(output_mode="native", output_object=output)
 
 

@@ -29,7 +29,6 @@ def read_text(reply: str) -> str:
 
 def read_object(reply: str) -> dict[str, Any]:
     """The one JSON object in a reply, whatever prose, fences or thinking surround it."""
-    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats, parse_constant=_refuse)
     found: list[dict[str, Any]] = []
     problem = None
     position = 0
@@ -41,7 +40,7 @@ def read_object(reply: str) -> dict[str, Any]:
             problem = "its thinking never ends"
         elif not problem:
             try:
-                value, position = decoder.raw_decode(reply, landmark.start())
+                value, position = _DECODER.raw_decode(reply, landmark.start())
                 found.append(value)
             except (ValueError, RecursionError) as error:
                 problem = f"it is not valid JSON ({error})"
@@ -123,3 +122,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not a number")
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats, parse_constant=_refuse)

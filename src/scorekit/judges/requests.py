@@ -3,15 +3,19 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from scorekit.core.items import Item
 from scorekit.core.messages import Message
 from scorekit.judges.judge import Question
-from scorekit.judges.schema import object_of, portable, verdict_schema
+from scorekit.judges.schema import is_strict, object_of, portable, verdict_schema
 from scorekit.judges.transport import Request
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 ITEMS_PER_CALL = 25
 ITEM_CHARACTERS_PER_CALL = 12_000
@@ -21,14 +25,18 @@ def text_request(prompt: str) -> Request:
     return Request([Message("user", prompt)])
 
 
-def model_request(prompt: str, schema: Mapping[str, Any]) -> Request:
+def form_request(prompt: str, form: "type[BaseModel] | tuple[str, ...]") -> Request:
+    """For a reply that fills a model, or that picks one of some labels."""
+    blank = _blank_form(form)
+    return Request([*blank.messages, Message("user", prompt)], blank.schema, blank.strict)
+
+
+@lru_cache(maxsize=256)
+def _blank_form(form: "type[BaseModel] | tuple[str, ...]") -> Request:
+    schema = verdict_schema(form) if isinstance(form, tuple) else form.model_json_schema()
     # Some servers constrain the reply without ever showing the schema to the model.
     rules = f"Reply with one JSON object that fits this schema: {json.dumps(schema, ensure_ascii=False)}"
-    return Request([Message("system", rules), Message("user", prompt)], portable(schema))
-
-
-def choice_request(prompt: str, labels: Iterable[str]) -> Request:
-    return model_request(prompt, verdict_schema(labels))
+    return Request([Message("system", rules)], portable(schema), is_strict(portable(schema)))
 
 
 def verdicts_request(question: Question) -> Request:

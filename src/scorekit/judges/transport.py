@@ -20,6 +20,8 @@ _ABOUT_SCHEMA = re.compile(r"response.format|schema|structured.output|grammar|ou
 class Request:
     messages: Sequence[Message]
     schema: Mapping[str, Any] | None = None
+    strict: bool = True
+    """Whether a provider can enforce the schema."""
 
     @property
     def text(self) -> str:

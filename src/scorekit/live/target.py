@@ -82,7 +82,7 @@ class Call(Recording):
             return None
         self._ended = True
         try:
-            if self.kept or (self.fields and self._keep_for_history()):
+            if self.kept or ("thread_id" in self.fields and self._keep_for_history()):
                 return self._record(output)
             if self.source == "live":
                 self.target.count_unsampled()

@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 from scorekit.core.run import Run
 from scorekit.core.score import Score, Status
 from scorekit.store import upkeep
-from scorekit.store.database import Database
+from scorekit.store.database import Database, Row
 from scorekit.store.queries import Queries, with_runs
 from scorekit.store.replies import Replies
-from scorekit.store.rows import RunRow, ScoreRow, column_text, read_run
+from scorekit.store.rows import column_text, read_run
 from scorekit.store.tables import experiments, runs, scores
 
 ALL_CASES = range(999_999_999)
@@ -93,7 +93,7 @@ class Results:
     id: str
     scorers: Sequence[str]
 
-    def save(self, header: Header, new_runs: list[RunRow], new_scores: list[ScoreRow], replies: Replies) -> None:
+    def save(self, header: Header, new_runs: list[Row], new_scores: list[Row], replies: Replies) -> None:
         with self.database.write() as connection:
             self.database.insert(connection, runs, new_runs)
             self.database.insert(connection, scores, new_scores)
