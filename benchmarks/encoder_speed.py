@@ -1,7 +1,7 @@
 """The local judge's models against transformers on torch: agreement, pairs a second, and memory.
 
-    python -m venv /tmp/torch && /tmp/torch/bin/pip install torch==2.13.0 transformers
-    python benchmarks/encoder_speed.py /tmp/torch/bin/python [FAITHFULNESS.jsonl ...]
+    python -m venv .venv-torch && .venv-torch/bin/pip install torch==2.13.0 transformers
+    python benchmarks/encoder_speed.py .venv-torch/bin/python [FAITHFULNESS.jsonl ...]
 
 Both sides read the same context and answer pairs, on all cores, and keep the best of their rounds.
 """

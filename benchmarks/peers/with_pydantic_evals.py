@@ -1,5 +1,6 @@
 import json
 
+from pydantic_ai.models import infer_model
 from pydantic_evals import Case, Dataset
 from pydantic_evals.evaluators import EqualsExpected, Evaluator, LLMJudge
 from pydantic_evals.online import OnlineEvalConfig, OnlineEvaluator
@@ -24,7 +25,7 @@ def added_time(rate: float) -> float:
     return workload.added_time(config.evaluate(evaluator)(workload.reply))
 
 
-polite = LLMJudge(rubric=workload.QUESTION, model="openai-chat:gpt-4o")
+polite = LLMJudge(rubric=workload.QUESTION, model=infer_model("openai-chat:gpt-4o"))  # One client for all calls.
 figures = {
     "runner": workload.cpu_each(lambda cases: evaluate(cases, EqualsExpected()), workload.CASES),
     "judge": workload.cpu_each(lambda cases: evaluate(cases, polite), workload.JUDGED_CASES),
