@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, chdir
 from pathlib import Path
 
@@ -76,13 +77,14 @@ def scaling(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
 def soak(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
     write_app(db, APP.format(url=stack.enter_context(mock_judge(0.2)), at_once=64))
     app, started = load_module("app.py"), time.monotonic()
-    for number in range(1, 600 * 200 + 1):
-        time.sleep(max(0, started + number / 200 - time.monotonic()))
-        app.agent(number)
-        if number % (60 * 200) == 0:
-            megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
-            assert {row.seen for row in app.kit.health()} == {number}
-            print(f"{time.monotonic() - started:4.0f} s: {megabytes:.0f} MB, {pending(app.kit)} pending", flush=True)
+    for minute in range(10):
+        with ThreadPoolExecutor(8) as server:
+            for number in range(minute * 12_000, (minute + 1) * 12_000):
+                time.sleep(max(0, started + number / 200 - time.monotonic()))
+                server.submit(app.agent, number)
+        megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+        assert {row.seen for row in app.kit.health()} == {number + 1}
+        print(f"{time.monotonic() - started:4.0f} s: {megabytes:.0f} MB, {pending(app.kit)} pending", flush=True)
     assert app.kit.flush(120)
     print([(row.scorer, row.seen, row.scored) for row in app.kit.health()])
     app.kit.close()

@@ -75,14 +75,13 @@ class PostgresJobs(Jobs):
 
     @contextmanager
     def _in_schema(self, connection: Connection) -> Iterator[Any]:
-        """The driver's connection, on which Procrastinate's unqualified names mean ours."""
-        usual = connection.scalar(select(func.current_setting("search_path")))
-        connection.execute(select(func.set_config("search_path", self.schema, True)))
+        """The driver's connection. Until the transaction ends, Procrastinate's unqualified names mean ours."""
+        ours_first = func.concat(f"{self.schema},", func.current_setting("search_path"))
+        connection.execute(select(func.set_config("search_path", ours_first, True)))
         try:
             yield connection.connection.driver_connection
         except exceptions.ConnectorException as error:
             raise StoreError(f"The queue cannot be used: {error.__cause__ or error}") from None
-        connection.execute(select(func.set_config("search_path", usual, True)))
 
 
 def queue_name(attachment: Attachment) -> str:
