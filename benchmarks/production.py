@@ -3,6 +3,7 @@
 python -m benchmarks.production kills|scaling|soak sqlite|postgres
 """
 
+import os
 import random
 import subprocess
 import sys
@@ -28,6 +29,10 @@ agent = kit.agent(lambda n: f"Reply number {{n}}.", name="agent", scorers=[judge
 
 def pending(kit: Scorekit) -> int:
     return sum(row.pending for row in kit.health())
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def kills(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
@@ -75,14 +80,16 @@ def scaling(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
 
 
 def soak(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
-    write_app(db, APP.format(url=stack.enter_context(mock_judge(0.2)), at_once=64))
+    write_app(db, APP.format(url=stack.enter_context(mock_judge(0.2)), at_once=64), f"worker={not postgres}")
+    workers = [start_worker() for _ in range(2 if postgres else 0)]
+    stack.callback(lambda: [worker.kill() for worker in workers])
     app, started = load_module("app.py"), time.monotonic()
     for minute in range(10):
         with ThreadPoolExecutor(8) as server:
             for number in range(minute * 12_000, (minute + 1) * 12_000):
                 time.sleep(max(0, started + number / 200 - time.monotonic()))
                 server.submit(app.agent, number)
-        megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+        megabytes = sum(map(resident_megabytes, [os.getpid(), *(worker.pid for worker in workers)]))
         assert {row.seen for row in app.kit.health()} == {number + 1}
         print(f"{time.monotonic() - started:4.0f} s: {megabytes:.0f} MB, {pending(app.kit)} pending", flush=True)
     assert app.kit.flush(120)

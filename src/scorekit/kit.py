@@ -3,11 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, overload
 
-from scorekit.core.errors import StoreError, UsageError
+from scorekit.core.errors import StoreError, UsageError, did_you_mean
 from scorekit.core.redaction import Redact
 from scorekit.core.score import Score
 from scorekit.experiments.agent import Agent
@@ -22,7 +22,7 @@ from scorekit.live.target import Kind, Target
 from scorekit.live.wrappers import InputChoice
 from scorekit.pipeline.session import DEFAULT_TIMEOUT
 from scorekit.store.engines import Location
-from scorekit.store.queries import ScoreFilter
+from scorekit.store.queries import ScoreFilter, When
 from scorekit.store.store import Store
 
 if TYPE_CHECKING:
@@ -72,6 +72,10 @@ class Scorekit:
     ) -> None:
         if redact is not None and not callable(redact):
             raise UsageError("redact= is a function that takes a text and returns it redacted.")
+        amounts = {"exit_timeout": exit_timeout, "scorer_timeout": scorer_timeout, "buffer_size": buffer_size}
+        for name, amount in (amounts | {"daily_budget": daily_budget or 0}).items():
+            if not (isinstance(amount, int | float) and amount >= 0):
+                raise UsageError(f"{name}= is a number of zero or more, not {amount!r:.80}.")
         self.store = Store(db)
         settings = WorkerSettings(scorer_timeout, daily_budget, telemetry.emit if otel else lambda score: None)
         self.live = LiveScoring(self.store, settings, worker, exit_timeout, buffer_size, redact, telemetry.trace_ids)
@@ -128,9 +132,7 @@ class Scorekit:
         """Queue again the live scores that ended in an error. Returns how many."""
         return upkeep.retry(self.live, scorer, target)
 
-    def backfill(
-        self, *, scorer: str | None = None, target: str | None = None, since: datetime | float | None = None
-    ) -> int:
+    def backfill(self, *, scorer: str | None = None, target: str | None = None, since: When | None = None) -> int:
         """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs."""
         return upkeep.backfill(self.live, scorer, target, since)
 
@@ -196,6 +198,8 @@ class Scorekit:
         return self.offline.plan(data, None if target is None else _agent(target), scorers, Options.read(options))
 
     def _watch(self, kind: Kind, agent: Any, options: WatchOptions) -> Any:
+        for name in options.keys() - WatchOptions.__optional_keys__:
+            raise UsageError(f"kit.{kind} has no option {name!r}. {did_you_mean(name, WatchOptions.__optional_keys__)}")
         given: dict[str, Any] = {"scorers": (), **options}
         request = Watch(self.live.attach, kind, **given)
 

@@ -114,6 +114,17 @@ def test_retry_after_is_honoured(llm, connect):
     assert times[1] - times[0] >= 1
 
 
+def test_a_key_that_a_quoted_reply_cuts_in_two_is_still_hidden(llm):
+    key = "sk-" + "abcdefghij" * 16
+    llm.script = [failure(401, message="x " * 150 + key)]
+    assert "abcdefghij" not in judge_once(llm.judge(api_key=key)).error
+
+
+def test_an_outage_reported_inside_a_200_is_retried(llm):
+    llm.script = [Response({"error": {"code": "429"}}), completion(CLEAN, "STOP")]
+    assert judge_once(llm.judge()).value == 0
+
+
 def test_an_unreachable_server_is_named():
     url = f"http://127.0.0.1:{free_port()}/v1"
     assert url in judge_once(LLMJudge("openai:m", base_url=url, retries=0)).error

@@ -56,6 +56,9 @@ def test_filters_and_paging(kit):
     assert [score.run.output for score in scores_of(kit, max_value=0.5)] == ["a long answer"]
     assert [score.run.output for score in kit.scores(min_value=1, limit=2, offset=1)] == ["b", "a"]
     assert kit.scores(since=datetime.datetime.now()) == kit.scores(status="error") == kit.scores(scorer="x'--") == []
+    assert len(kit.scores(since=datetime.timedelta(days=1))) == 4
+    with pytest.raises(UsageError, match="timedelta"):
+        kit.scores(since="yesterday")
     with pytest.raises(UsageError, match="Did you mean 'error'"):
         kit.scores(status="errors")
 
@@ -247,3 +250,49 @@ def test_pruning_a_thread_finds_the_steps_of_an_unsampled_turn(kit):
     kit.flush()
     kit.prune(thread_id="t")
     assert "private" not in everything_stored(kit).lower()
+
+
+def test_an_unsampled_turn_keeps_its_annotations(kit):
+    def chat(request):
+        annotate(input=request.pop("q"), metadata={"plan": "pro"})
+        annotate(thread_id="t", output="Noted.")
+        return request
+
+    history = scorer(lambda run: [turn.content for turn in run.history] == ["first", "Noted."])
+    for text, rate in (("first", 1e-12), ("second", 1)):
+        sampled = history.sampled(rate, when=lambda run: run.metadata["plan"] == "pro")
+        kit.agent(chat, scorers=[sampled])({"q": text, "key": "FAKE-SECRET"})
+    assert [score.value for score in scores_of(kit)] == [1]
+    assert "FAKE-SECRET" not in everything_stored(kit)
+
+
+def test_redaction_reaches_inside_structured_results():
+    def agent(question):
+        annotate(tool_calls=[{"name": "find", "result": {"note": "SSN:\n123-45-6789"}}])
+        return "Found."
+
+    with Scorekit(redact=lambda text: re.sub(r"\b\d{3}-\d\d-\d{4}\b", "[ssn]", text)) as kit:
+        kit.agent(agent, scorers=[brief])("?")
+        assert "[ssn]" in the_run(kit).context[0]
+        assert "123-45" not in everything_stored(kit)
+
+
+def test_calls_in_flight_do_not_count_as_a_spent_budget(llm):
+    llm.script = [lambda request: time.sleep(0.2) or fitting_reply(request)]
+    with Scorekit(daily_budget=1) as kit:  # Each call is estimated at over 20 cents, and billed at 10.
+        agent = kit.agent(echo, scorers=[toxicity(judge=llm.judge(price=(1000, 0)))])
+        for number in range(7):
+            agent(f"Reply {number}.")
+        assert [score.status for score in scores_of(kit)] == ["scored"] * 7
+
+
+def test_a_reply_that_arrives_after_its_run_was_pruned_is_not_kept(db, llm):
+    release = threading.Event()
+    llm.script = [lambda request: release.wait() and {"1": {"explanation": "private", "verdict": "clean"}}]
+    with Scorekit(db) as kit:
+        kit.agent(in_thread, scorers=[toxicity(judge=llm.judge())])("private", "t")
+        eventually(lambda: llm.requests)
+        kit.prune(thread_id="t")
+        release.set()
+        kit.live.worker.get().stop(30)
+        assert "private" not in everything_stored(kit).lower()

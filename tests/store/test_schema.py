@@ -47,6 +47,7 @@ def test_the_default_location(monkeypatch):
     [
         ("notes.txt", "not a database"),
         (".", "folder"),
+        ("host=127.0.0.1 password=hunter22", "connection string"),
         (":memory:", "lose"),
         ("mysql://me:hunter22@127.0.0.1/x", "SQLite or Postgres"),
         ("postgresql://me:hunter22@127.0.0.1:port/x", "cannot be read"),

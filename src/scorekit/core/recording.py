@@ -68,7 +68,7 @@ class Recording:
 
     def note(self, **fields: Unpack[RunFields]) -> None:
         for name, value in fields.items():
-            if value is None or not (self.kept or name in ("thread_id", "error")):
+            if value is None or not (self.kept or name == "thread_id"):
                 continue
             try:
                 self._merge(name, snapshot(value, attributes=name == "output"))

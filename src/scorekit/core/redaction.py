@@ -1,8 +1,9 @@
+import json
 from collections.abc import Callable
 from typing import Any
 
 from scorekit.core.run import Run
-from scorekit.core.values import map_text
+from scorekit.core.values import as_text, map_text
 
 Redact = Callable[[str], str]
 
@@ -13,9 +14,20 @@ def redacted(run: Run, redact: Redact) -> Run:
     """The run with `redact` applied to each of its texts. If that fails, none of them is kept."""
 
     def checked(text: str) -> str:
+        if "\\" in text and text.lstrip().startswith(("{", "[")):
+            text = inside_json(text)
         if not isinstance(changed := redact(text), str):
             raise TypeError
         return changed
+
+    def inside_json(text: str) -> str:
+        """Escapes such as \\n would hide a match from the redactor."""
+        try:
+            value = json.loads(text)
+        except ValueError:
+            return text
+        changed = map_text(value, checked)
+        return text if changed == value else as_text(changed)
 
     fields = run.to_dict()
     holders: list[tuple[dict[str, Any], tuple[str, ...]]] = [(fields, _CONTENT)]

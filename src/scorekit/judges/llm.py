@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -168,5 +169,6 @@ class LLMJudge(Judge):
     def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             if len(secret) >= 6:
-                text = text.replace(secret, "[secret]")
+                # A quoted reply is shortened, so it may end partway through a key.
+                text = re.sub(rf"{re.escape(secret[:10])}[\w.~+/=-]*", "[secret]", text.replace(secret, "[secret]"))
         return text

@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 
 OPENAI_URL = "https://api.openai.com/v1"
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
+_PASSING = re.compile("rate_limit|slow_down|overload|server_error|unavailable|timeout")
 _STOPS = {
-    **dict.fromkeys((None, "stop", "eos", "end_turn"), "done"),
+    **dict.fromkeys(("stop", "eos", "end_turn"), "done"),
     "length": "truncated",
     "content_filter": "refused",
 }
@@ -113,14 +115,15 @@ def _read(body: str) -> Reply:
     try:
         completion = json.loads(body)
         if error := completion.get("error"):
-            code = error.get("code")
-            raise http_failure(code if isinstance(code, int) else 400, body, {})
+            # Gateways report their upstream's failures inside a 200.
+            code = str(error.get("code") or error.get("type"))
+            raise http_failure(int(code) if code.isdecimal() else 503 if _PASSING.search(code) else 400, body, {})
         choice, usage = completion["choices"][0], completion.get("usage") or {}
-        message, finish = choice["message"], choice.get("finish_reason")
+        message, finish = choice["message"], str(choice.get("finish_reason") or "stop").lower()
         content = message.get("refusal") or message.get("content") or ""
         return Reply(
             content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
-            "refused" if message.get("refusal") else _STOPS.get(finish, str(finish)),
+            "refused" if message.get("refusal") else _STOPS.get(finish, finish),
             _count(usage.get("prompt_tokens")),
             _count(usage.get("completion_tokens")),
             _count((usage.get("prompt_tokens_details") or {}).get("cached_tokens")),

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from sqlalchemy import select
 
-from scorekit.core.errors import Skip
+from scorekit.core.errors import JudgeUnavailable, Skip
 from scorekit.core.usage import Usage
 from scorekit.store.database import Database
 from scorekit.store.tables import spending
@@ -27,9 +27,11 @@ class DailyBudget:
     def reserve(self, judge: str, estimate: Usage) -> None:
         key = (_today(), judge)
         with self._lock:
-            spent = self._stored.get(key, 0) + self._unstored.get(key, 0) + self._reserved[judge]
-            if spent + (estimate.cost or 0) > self._dollars:
+            spent = self._stored.get(key, 0) + self._unstored.get(key, 0) + (estimate.cost or 0)
+            if spent > self._dollars:
                 raise Skip(f"The daily budget of ${self._dollars:g} for {judge} is spent. It renews at midnight UTC.")
+            if spent + self._reserved[judge] > self._dollars + 1e-12:
+                raise JudgeUnavailable(f"The calls in flight may use up the daily budget for {judge}.", 0.5)
             self._reserved[judge] += estimate.cost or 0
 
     def settle(self, judge: str, estimate: Usage, spent: Usage) -> None:

@@ -18,6 +18,7 @@ from scorekit.live.job_runner import JobRunner, WorkerSettings
 from scorekit.live.recorder import Entry, Recorder
 from scorekit.live.roster import Roster
 from scorekit.live.target import Kind, Target
+from scorekit.live.warner import Warner
 from scorekit.live.worker import Worker
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 from scorekit.store.jobs import Job
@@ -26,6 +27,7 @@ from scorekit.store.store import Store
 
 log = logging.getLogger("scorekit")
 
+_PLACEHOLDER_NAMES = ("agent", "LangGraph", "<lambda>")
 _LAST_WRITE_WAIT = 5.0
 
 
@@ -44,6 +46,7 @@ class LiveScoring:
         self.recorder = PerProcess(self._start_recorder)
         self.worker = PerProcess(self._start_worker)
         self._closed = False
+        self._warn = Warner()
         self._exit_began: float | None = None
 
     def attach(self, name: str, kind: Kind, scorers: Any) -> Target:
@@ -59,6 +62,8 @@ class LiveScoring:
                 )
             if self.works:
                 scorer.warm_up()
+        if name in _PLACEHOLDER_NAMES and name in self.roster.targets:
+            self._warn(f"Two agents are both called {name!r}, so their scores are pooled. Give each a name=.")
         self.roster.add(target)
         self.recorder.get()
         self.wake_worker()

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from scorekit.core.errors import describe
 from scorekit.core.recording import Recording, current
@@ -58,13 +58,12 @@ class Call(Recording):
     `finish` and `fail` never raise. They return an entry to wait for, if there is one.
     """
 
-    __slots__ = ("_ended", "_input", "_parent", "_started", "has_stored_steps", "id", "target")
+    __slots__ = ("_ended", "_parent", "_started", "_unread", "has_stored_steps", "id", "target")
 
     def __init__(self, target: Target, input: Any, parent: Recording | None) -> None:
         self.id = run_id = new_id()
         self.target = target
         self._parent = parent
-        self._input = input
         self._started = time.time()
         self._ended = self.has_stored_steps = False
         source = parent.source if parent else "live"
@@ -74,15 +73,30 @@ class Call(Recording):
             for scorer in target.scorers:
                 kept = kept or scorer.samples(run_id)
         Recording.__init__(self, source, kept)
-        if self.kept:
-            self.note(**{**target.live.trace_ids(), "input": input})
+        self._unread: list[RunFields] = [{"input": input}]
+        if kept:
+            self._keep()
+
+    def note(self, **fields: Unpack[RunFields]) -> None:
+        """An unsampled run holds its notes unread, since a thread may yet make it part of a history."""
+        super().note(**fields)
+        if not self.kept and self.source == "live":
+            self._unread.append(fields)
+            if fields.get("thread_id") is not None and any(scorer.rate for scorer in self.target.scorers):
+                self._keep()
+
+    def _keep(self) -> None:
+        self.kept = True
+        for fields in (self.target.live.trace_ids(), *self._unread):
+            super().note(**fields)
+        self._unread.clear()
 
     def finish(self, output: Any = None) -> Entry | None:
         if self._ended:
             return None
         self._ended = True
         try:
-            if self.kept or ("thread_id" in self.fields and self._keep_for_history()):
+            if self.kept:
                 return self._record(output)
             if self.source == "live":
                 self.target.count_unsampled()
@@ -96,12 +110,6 @@ class Call(Recording):
         abandoned = isinstance(error, GeneratorExit | asyncio.CancelledError)
         self.note(error="it was abandoned before the reply was complete" if abandoned else describe(error))
         return self.finish(output)
-
-    def _keep_for_history(self) -> bool:
-        """It has been given a thread, so it may be needed after all."""
-        self.kept = self.source == "live" and any(scorer.rate for scorer in self.target.scorers)
-        self.note(input=self._input)
-        return self.kept
 
     def _record(self, output: Any) -> Entry | None:
         parent = self._parent

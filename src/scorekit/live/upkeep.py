@@ -1,7 +1,7 @@
 """Retrying, backfilling and pruning."""
 
 import time
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from scorekit.live.service import LiveScoring
 from scorekit.live.target import wants
 from scorekit.pipeline.scorer import Scorer
 from scorekit.store import upkeep
-from scorekit.store.queries import conditions
+from scorekit.store.queries import When, conditions, unix_time
 from scorekit.store.rows import read_run, thread_key
 from scorekit.store.tables import runs
 
@@ -21,14 +21,14 @@ def retry(live: LiveScoring, scorer: str | None, target: str | None) -> int:
     return count
 
 
-def backfill(live: LiveScoring, scorer: str | None, target: str | None, since: datetime | float | None) -> int:
+def backfill(live: LiveScoring, scorer: str | None, target: str | None, since: When | None) -> int:
     attached = live.roster.scorers
     if target is not None:
         attached = {attachment: attached[attachment] for attachment in live.roster.target(target).attachments}
     names = {name for _, name in attached}
     if scorer is not None and scorer not in names:
         raise UsageError(f"No scorer named {scorer!r} is attached. {did_you_mean(scorer, names)}")
-    start = since.timestamp() if isinstance(since, datetime) else since or 0
+    start = unix_time(since or 0)
     count = sum(
         upkeep.queue_unscored(live.store, attachment, each.version, start, partial(_would_sample, each))
         for attachment, each in attached.items()

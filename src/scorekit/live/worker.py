@@ -81,8 +81,9 @@ class Worker:
         in_hand = Counter(job.attachment for job in self._held.values())
         for attachment in ready:
             # Each scorer has its own allowance. A slow one leaves jobs for other workers; a quick one takes many.
+            # It is above what can run at once, so that the next jobs are ready when those end.
             at_once = getattr(scorers[attachment].judge, "concurrency", BLOCKING_CALLS_AT_ONCE)
-            allowance = max(at_once, min(2 * self._just_finished[attachment], _MOST_IN_HAND))
+            allowance = max(at_once * 3 // 2, min(2 * self._just_finished[attachment], _MOST_IN_HAND))
             if (room := allowance - in_hand[attachment]) > 0:
                 self._hold(self._queue.claim(attachment, room, range(SHARED_ATTEMPTS)))
 

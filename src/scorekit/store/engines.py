@@ -1,6 +1,7 @@
 """How each kind of database is reached."""
 
 import os
+import re
 import sqlite3
 import time
 from pathlib import Path
@@ -19,6 +20,8 @@ _LOCK_WAIT = 5.0
 def database_url(location: Location) -> URL:
     """A path, a URL, or by default SCOREKIT_DB, else ./scorekit.db."""
     location = os.fspath(location or os.environ.get("SCOREKIT_DB") or "scorekit.db")
+    if "://" not in location and re.search(r"\b(password|dbname)\s*=|:[^/\\]*@", location):
+        raise UsageError("That looks like a connection string. Write it as postgresql://user:password@host/name.")
     try:
         url = make_url(location) if "://" in location else URL.create("sqlite", database=location)
     except (ArgumentError, ValueError):

@@ -1,9 +1,11 @@
 """Reading runs and scores."""
 
+import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any, TypedDict, get_args
+from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, func, select, tuple_
 
@@ -13,6 +15,8 @@ from scorekit.core.score import Score, Status
 from scorekit.store.database import Database
 from scorekit.store.rows import column_text, read_run, read_score, thread_key
 from scorekit.store.tables import runs, scores
+
+When = date | timedelta | float
 
 _PAGE = 1000
 
@@ -28,8 +32,8 @@ class ScoreFilter(TypedDict, total=False):
     thread_id: str | None
     min_value: float | None
     max_value: float | None
-    since: datetime | float | None
-    until: datetime | float | None
+    since: When | None
+    until: When | None
 
 
 def conditions(filters: ScoreFilter) -> list[ColumnElement[bool]]:
@@ -45,8 +49,12 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
     allowed = {"status": get_args(Status), "source": get_args(Source)}.get(name)
     if allowed and value not in allowed:
         raise UsageError(f"There is no {name} {value!r}. {did_you_mean(str(value), allowed)}")
-    if isinstance(value, datetime):
-        value = value.timestamp()
+    if name in ("since", "until"):
+        value = unix_time(value)
+    elif not isinstance(value, int | float if name.endswith("_value") else str | int | UUID):
+        raise UsageError(
+            f"The filter {name} takes {'a number' if name.endswith('_value') else 'a text'}, not {value!r:.80}."
+        )
     match name:
         case "thread_id":
             return scores.c.run_id.in_(select(runs.c.id).where(runs.c.thread_id == thread_key(str(value))))
@@ -57,6 +65,18 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
     # Adding nothing to the source keeps the planner off the indexes that start with it.
     column = scores.c.source + "" if name == "source" and by_run else scores.c[name]
     return column == column_text(str(value))
+
+
+def unix_time(when: When) -> float:
+    if isinstance(when, timedelta):
+        return time.time() - when.total_seconds()
+    if isinstance(when, date):
+        return (when if isinstance(when, datetime) else datetime(when.year, when.month, when.day)).timestamp()
+    if not isinstance(when, int | float):
+        raise UsageError(
+            f"A time is a datetime, a date, an age such as timedelta(days=7) or Unix seconds, not {when!r:.80}."
+        )
+    return when
 
 
 def with_runs() -> Select[Any]:

@@ -3,11 +3,13 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from scorekit.core.errors import StoreError
 from scorekit.store.database import Database
-from scorekit.store.tables import replies
+from scorekit.store.tables import replies, runs
+
+_BATCH = 1000
 
 
 class Replies:
@@ -39,13 +41,17 @@ class Replies:
 
     def save(self, connection: Connection) -> list[str]:
         """Write the new replies. Pass what this returns to `forget` once the transaction is committed."""
-        rows = [
-            {"key": key, "run_id": run_key, "reply": json.dumps(reply)}
-            for key, (run_key, reply) in sorted(self._unsaved.copy().items())
-        ]
-        if rows:
-            connection.execute(self._database.upsert(replies), rows)
-        return [row["key"] for row in rows]
+        unsaved = sorted(self._unsaved.copy().items())
+        for start in range(0, len(unsaved), _BATCH):
+            batch = unsaved[start : start + _BATCH]
+            # A reply whose run was pruned meanwhile could never be found again.
+            stored = set(connection.scalars(select(runs.c.id).where(runs.c.id.in_([run for _, (run, _) in batch]))))
+            rows = [
+                {"key": key, "run_id": run, "reply": json.dumps(reply)} for key, (run, reply) in batch if run in stored
+            ]
+            if rows:
+                connection.execute(self._database.upsert(replies), rows)
+        return [key for key, _ in unsaved]
 
     def forget(self, keys: list[str]) -> None:
         for key in keys:

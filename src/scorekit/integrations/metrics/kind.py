@@ -38,6 +38,12 @@ class Kind:
 
     def call(self, metric: Any, run: Run) -> Any:
         """The metric's result, or an awaitable of it."""
+        if {"input", "output"} <= {
+            name
+            for name, each in inspect.signature(metric.measure).parameters.items()
+            if each.kind is not each.POSITIONAL_ONLY
+        }:
+            return metric.measure(input=run.input_text, output=run.output_text)
         return metric.measure(run.input_text, run.output_text)
 
     def read(self, metric: Any, result: Any, key: str | None) -> Measurement:

@@ -10,6 +10,7 @@ from typing import Any
 from procrastinate import App, PsycopgConnector, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from psycopg import AsyncConnection
+from psycopg_pool import AsyncConnectionPool
 from sqlalchemy import Connection, select
 
 from scorekit.core.background import BackgroundLoop
@@ -38,7 +39,7 @@ class ProcrastinateQueue(Outbox):
         self._unclaimed: dict[Key, None] = {}
         conninfo = self.database.url.set("postgresql").render_as_string(hide_password=False)
         pool: dict[str, Any] = {"min_size": 1, "max_size": 4, "timeout": 5, "configure": self._use_our_schema}
-        self._app = App(connector=PsycopgConnector(conninfo=conninfo, **pool))
+        self._app = App(connector=PsycopgConnector(conninfo=conninfo, pool_factory=_unchecked_pool, **pool))
         # A delivery that is cut short, as at shutdown, is made again.
         self._app.task(name=TASK, retry=RetryStrategy())(self._deliver)
 
@@ -94,7 +95,7 @@ class ProcrastinateQueue(Outbox):
         work = partial(
             self._app.run_worker_async,
             queues=[queue_name(attachment)],
-            concurrency=2 * at_once,  # The next jobs are fetched while these run.
+            concurrency=2 * at_once,  # Finished jobs hold their places until they are stored.
             delete_jobs="always",
             install_signal_handlers=False,
             listen_notify=False,  # It would take a connection per queue.
@@ -121,10 +122,10 @@ class ProcrastinateQueue(Outbox):
             await asyncio.sleep(_RESTART_AFTER)
 
     async def _use_our_schema(self, connection: AsyncConnection[Any]) -> None:
+        await connection.set_autocommit(True)  # Each of its queries is one statement.
         await connection.execute("SELECT set_config('search_path', %s, false)", [self._source.schema])
         # A fetch or an acknowledgement that a crash undoes is only delivered again.
         await connection.execute("SET synchronous_commit = off")
-        await connection.commit()
 
     async def _shut_down(self) -> None:
         for service in self._services.values():
@@ -132,3 +133,8 @@ class ProcrastinateQueue(Outbox):
         await asyncio.gather(*self._services.values(), return_exceptions=True)
         await self._app.close_async()
         asyncio.get_running_loop().call_later(0.1, self._background.stop)
+
+
+def _unchecked_pool(**options: Any) -> AsyncConnectionPool[Any]:
+    """Checking a connection before each query would double the round trips. A dead one only restarts a service."""
+    return AsyncConnectionPool(**options | {"check": None})
