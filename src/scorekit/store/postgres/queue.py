@@ -137,4 +137,5 @@ class ProcrastinateQueue(Outbox):
 
 def _unchecked_pool(**options: Any) -> AsyncConnectionPool[Any]:
     """Checking a connection before each query would double the round trips. A dead one only restarts a service."""
-    return AsyncConnectionPool(**options | {"check": None})
+    options["check"] = None
+    return AsyncConnectionPool(**options)
