@@ -73,9 +73,8 @@ def conclude(call: Call, read: Callable[[], Reply], error: BaseException | None 
     """End the call with its reply. What the app's own code has annotated stands."""
     reply = Reply()
     with reading(call):
-        if call.kept or call.fields:
-            reply = read()
         if call.kept:
+            reply = read()
             fields = reply.fields().items()
             call.note(**{name: value for name, value in fields if name == "tool_calls" or name not in call.fields})
     if error is None and reply.unfinished:

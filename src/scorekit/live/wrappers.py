@@ -152,7 +152,7 @@ class _Chunks(list[Any]):
     def keep(self, chunk: Any) -> None:
         if isinstance(chunk, str | bytes):
             self.append(chunk)
-        elif self._call.kept or self._call.fields:
+        elif self._call.kept:
             try:
                 self.append(snapshot(chunk, attributes=True))
             except Exception as error:

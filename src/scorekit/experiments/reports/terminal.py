@@ -13,7 +13,6 @@ from scorekit.experiments.reports.text import visible
 
 if TYPE_CHECKING:
     from scorekit.experiments.compare import Comparison
-    from scorekit.experiments.experiment import Experiment
 
 _COLOURS = {"better": "green", "passed": "green", "worse": "red", "failed": "red", "error": "red"}
 _LOG_WIDTH = 160
@@ -22,10 +21,6 @@ _UNBROKEN = 20
 
 def print_scores(scores: Iterable[Score], title: str = "") -> None:
     print_sections([sections.scores_section(scores, title)])
-
-
-def print_experiment(experiment: "Experiment", show: int = 3) -> None:
-    print_sections(sections.experiment_sections(experiment, show))
 
 
 def print_comparison(comparison: "Comparison", show: int = 3) -> None:
