@@ -20,12 +20,12 @@ from pathlib import Path
 
 import numpy as np
 from labelled import read_sets
+from scorekit.judges.local.runtime.workers import Workers
 
 from scorekit.judges.local.reading.language import is_english
 from scorekit.judges.local.runtime.encoders import Encoders
 from scorekit.judges.local.runtime.models import EMBEDDING, INFERENCE, MODELS, Model
 from scorekit.judges.local.runtime.preparation import download
-from scorekit.judges.local.runtime.workers import Workers
 
 HERE = Path(__file__).parent
 ROUNDS = 2

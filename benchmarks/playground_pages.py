@@ -16,10 +16,10 @@ import urllib.request
 from pathlib import Path
 
 from scorekit import Evidence, Run, Score, Scorekit, scorer
+from scorekit.judges.budget import DAY
 from scorekit.playground import serve
-from scorekit.store.rows import run_row, score_row
-from scorekit.store.tables import runs, scores
-from scorekit.store.totals import DAY, add_to_totals
+from scorekit.store.runs import add_runs, run_row
+from scorekit.store.scores import add_scores, score_row
 
 PORT = 7499
 LIMIT = 0.2
@@ -33,25 +33,26 @@ def busiest(run):
 
 def fill(database, count):
     rng, start = random.Random(0), time.time() - 90 * DAY
-    answered = Run(id="ID", target="TARGET", input="QUESTION", output=ANSWER, context=[ANSWER], created_at=1.5)
-    run, evidence = run_row(answered), [Evidence(ANSWER[:49], 0, 49, "supported", "The article says so.")]
-    score = score_row(Score("", "scored", answered, reason="3 supported.", evidence=evidence, version=busiest.version))
+    evidence = [Evidence(ANSWER[:49], 0, 49, "supported", "The article says so.")]
     for first in range(0, count, 20_000):
         new_runs, new_scores = [], []
         for n in range(first, min(first + 20_000, count)):
             is_rare = n % 100_000 < 3  # Too few to fill a page, from the oldest on.
             place = {"target": "rare" if is_rare else f"agent{n % 3}", "created_at": start + n / count * 90 * DAY}
-            key, question = f"{n:032x}", "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
-            data = run.data.replace("ID", key).replace("QUESTION", question).replace("1.5", repr(place["created_at"]))
-            new_runs.append(run._replace(id=key, data=data.replace("TARGET", place["target"]), **place))
+            question = "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
+            texts = {"input": question, "output": f"{ANSWER}{n}", "context": [ANSWER]}
+            run = Run(id=f"{n:032x}", metadata={"plan": "pro" if n % 5 else "free"}, **texts, **place)
             value = 0 if is_rare else rng.uniform(0.5, 1)
-            outcome = {"status": "error", "error": "Timed out"} if n % 100_000 == 1 else {"value": value}
+            outcome = (
+                {"status": "error", "error": "Timed out"} if n % 100_000 == 1 else {"status": "scored", "value": value}
+            )
             name = "busiest" if is_rare or n % 10 else f"other{n // 10 % 5}"
-            new_scores.append(score._replace(run_id=key, scorer=name, **place, **outcome))
+            score = Score(name, run=run, reason="3 supported.", evidence=evidence, version=busiest.version, **outcome)
+            new_runs.append(run_row(run))
+            new_scores.append(score_row(score, run.id))
         with database.write() as connection:
-            database.insert(connection, runs, new_runs)
-            database.insert(connection, scores, new_scores)
-            add_to_totals(database, connection, new_scores)
+            add_runs(database, connection, new_runs)
+            add_scores(database, connection, new_scores)
 
 
 def timed(path):
@@ -86,6 +87,9 @@ def main():
             cases = [{"id": n, "input": f"Question {n}", "output": ANSWER[: n * step % 260]} for n in range(1000)]
             kit.evaluate(cases, scorers=[busiest], name=name)
     agent = kit.agent(lambda question: ANSWER, name="agent0", scorers=[busiest])
+    others = [scorer(lambda run: 1, name=f"other{n}", version=busiest.version) for n in range(5)]
+    for name in ("agent1", "agent2", "rare"):
+        kit.agent(lambda question: ANSWER, name=name, scorers=[busiest, *others])
     kit.workflow(lambda question: agent(question), name="answer")
 
     done = threading.Event()

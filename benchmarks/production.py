@@ -1,6 +1,6 @@
 """Live scoring under kills, with more workers, and for a long time.
 
-python -m benchmarks.production kills|scaling|soak sqlite|postgres
+python -m benchmarks.production kills|scaling|soak|throughput sqlite|postgres
 """
 
 import os
@@ -79,6 +79,25 @@ def scaling(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
     app.kit.close()
 
 
+def throughput(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
+    write_app(
+        db,
+        'agent = kit.agent(lambda n: f"Reply {n}. " * 30, name="agent", scorers=[scorer(lambda run: 1)])',
+        "worker=False",
+    )
+    app = load_module("app.py")
+    for number in range(20_000):
+        app.agent(number)
+    worker = start_worker()
+    stack.callback(worker.kill)
+    eventually(lambda: app.kit.scores(limit=1))
+    before, started = pending(app.kit), time.monotonic()
+    while pending(app.kit):
+        time.sleep(0.5)
+    print(f"One worker stored {before / (time.monotonic() - started):,.0f} scores a second.")
+    app.kit.close()
+
+
 def soak(db: str, postgres: Postgres | None, stack: ExitStack) -> None:
     write_app(db, APP.format(url=stack.enter_context(mock_judge(0.2)), at_once=64), f"worker={not postgres}")
     workers = [start_worker() for _ in range(2 if postgres else 0)]
@@ -104,7 +123,7 @@ def main(trial: str, database: str) -> None:
         if postgres:
             stack.callback(postgres.close)
         db = postgres.new_database() if postgres else "scores.db"
-        {"kills": kills, "scaling": scaling, "soak": soak}[trial](db, postgres, stack)
+        {"kills": kills, "scaling": scaling, "soak": soak, "throughput": throughput}[trial](db, postgres, stack)
 
 
 if __name__ == "__main__":

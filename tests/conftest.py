@@ -1,4 +1,6 @@
 import os
+import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -64,3 +66,20 @@ def db(request, tmp_path):
     return (
         str(tmp_path / "scores.db") if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
     )
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Set `ahead` to move this process's wall clock by so many seconds."""
+    clock, real = SimpleNamespace(ahead=0), time.time
+    monkeypatch.setattr(time, "time", lambda: real() + clock.ahead)
+    return clock
+
+
+@pytest.fixture
+def processes():
+    started = []
+    yield started
+    for process in started:
+        process.kill()
+        process.communicate()

@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from scorekit.judges.llm import LLMJudge
     from scorekit.judges.local import LocalJudge
     from scorekit.kit import Scorekit
-    from scorekit.pipeline.create import create_scorer, scorer
-    from scorekit.pipeline.prompt import Prompt
-    from scorekit.pipeline.scorer import Scorer
+    from scorekit.pipeline.definition import Prompt
+    from scorekit.pipeline.scorer import Scorer, create_scorer, scorer
     from scorekit.pipeline.step import Grade, Step
     from scorekit.pipeline.verdicts import verdict_scorer
 else:
@@ -38,9 +37,8 @@ else:
             "judges.llm": ["LLMJudge"],
             "judges.local": ["LocalJudge"],
             "kit": ["Scorekit"],
-            "pipeline.create": ["create_scorer", "scorer"],
-            "pipeline.prompt": ["Prompt"],
-            "pipeline.scorer": ["Scorer"],
+            "pipeline.definition": ["Prompt"],
+            "pipeline.scorer": ["Scorer", "create_scorer", "scorer"],
             "pipeline.step": ["Grade", "Step"],
             "pipeline.verdicts": ["verdict_scorer"],
         },

@@ -5,23 +5,21 @@ import logging
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, overload
 
 from scorekit.core.errors import StoreError, UsageError, did_you_mean
 from scorekit.core.redaction import Redact
 from scorekit.core.score import Score
-from scorekit.experiments.agent import Agent
 from scorekit.experiments.options import EvaluateOptions, Options
 from scorekit.integrations import otel as telemetry
 from scorekit.integrations.adapters import Scorers, Watch, adapter_for
 from scorekit.live import upkeep
 from scorekit.live.health import Health, read_health
-from scorekit.live.job_runner import WorkerSettings
 from scorekit.live.service import LiveScoring
 from scorekit.live.target import Kind, Target
 from scorekit.live.wrappers import InputChoice
-from scorekit.pipeline.session import DEFAULT_TIMEOUT
-from scorekit.store.engines import Location
+from scorekit.store.location import Location, require_writable
 from scorekit.store.queries import ScoreFilter, When
 from scorekit.store.store import Store
 
@@ -29,7 +27,8 @@ if TYPE_CHECKING:
     from scorekit.experiments.datasets import Data
     from scorekit.experiments.estimate import Estimate
     from scorekit.experiments.experiment import Experiment
-    from scorekit.experiments.service import Experiments, Plan
+    from scorekit.experiments.runner import Plan
+    from scorekit.experiments.service import Experiments
 
 T = TypeVar("T")
 
@@ -50,7 +49,7 @@ class Scorekit:
     Args:
         db: A path or a database URL. By default SCOREKIT_DB, else ./scorekit.db.
         worker: False leaves the scoring to `scorekit worker`.
-        exit_timeout: Seconds that pending jobs get at a normal exit.
+        exit_timeout: Seconds that this process's own runs get for their scores at a normal exit.
         scorer_timeout: Seconds for the code of a scorer that sets no timeout of its own.
         redact: Applied to every text of a run, before it is stored or judged.
         daily_budget: US dollars that each judge may cost in a day of live scoring.
@@ -64,7 +63,7 @@ class Scorekit:
         *,
         worker: bool = True,
         exit_timeout: float = 30,
-        scorer_timeout: float = DEFAULT_TIMEOUT,
+        scorer_timeout: float = 60,
         redact: Redact | None = None,
         daily_budget: float | None = None,
         buffer_size: int = 50_000,
@@ -77,8 +76,12 @@ class Scorekit:
             if not (isinstance(amount, int | float) and amount >= 0):
                 raise UsageError(f"{name}= is a number of zero or more, not {amount!r:.80}.")
         self.store = Store(db)
-        settings = WorkerSettings(scorer_timeout, daily_budget, telemetry.emit if otel else lambda score: None)
-        self.live = LiveScoring(self.store, settings, worker, exit_timeout, buffer_size, redact, telemetry.trace_ids)
+        settings = worker, exit_timeout, scorer_timeout, buffer_size, daily_budget, redact
+        self.live = LiveScoring(self.store, *settings, telemetry.trace_ids, telemetry.emit if otel else lambda _: None)
+        if self.live.is_off:
+            return
+        if self.store.database.is_sqlite:
+            require_writable(Path(self.store.database.name))
         try:
             self.store.database.open()
         except StoreError as error:
@@ -111,7 +114,7 @@ class Scorekit:
     @property
     def targets(self) -> Mapping[str, Target]:
         """The agents, steps and workflows, by name."""
-        return self.live.roster.targets
+        return self.live.targets
 
     def flush(self, timeout: float | None = 30) -> bool:
         """Wait until every run so far has its scores. False if the time ran out first; nothing is lost by that."""
@@ -126,11 +129,11 @@ class Scorekit:
 
     def health(self) -> list[Health]:
         """For each target and scorer, what became of the runs that it saw."""
-        return read_health(self.store.database, self.live.roster, self.live.recorder.peek())
+        return read_health(self.live)
 
     def retry(self, *, scorer: str | None = None, target: str | None = None) -> int:
-        """Queue again the live scores that ended in an error. Returns how many."""
-        return upkeep.retry(self.live, scorer, target)
+        """Queue again the live scores that ended in an error, or that the budget left out. Returns how many."""
+        return upkeep.retry(self.live, {"scorer": scorer, "target": target})
 
     def backfill(self, *, scorer: str | None = None, target: str | None = None, since: When | None = None) -> int:
         """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs."""
@@ -182,10 +185,10 @@ class Scorekit:
     def offline(self) -> "Experiments":
         from scorekit.experiments.service import Experiments
 
-        return Experiments(self.store.database, self.live.redact, self.live.settings.timeout)
+        return Experiments(self.store, self.live.redact, self.live.scorer_timeout)
 
     def close(self) -> None:
-        """Give pending jobs `exit_timeout` to finish, then stop. This also happens at exit."""
+        """Give this process's runs `exit_timeout` to get their scores, then stop. This also happens at exit."""
         self.live.close()
 
     def __enter__(self) -> Self:
@@ -195,7 +198,13 @@ class Scorekit:
         self.close()
 
     def _plan(self, data: "Data", target: Any, scorers: Scorers, options: EvaluateOptions) -> "Plan":
-        return self.offline.plan(data, None if target is None else _agent(target), scorers, Options.read(options))
+        from scorekit.experiments.script import Agent
+
+        agent = None
+        if target is not None:
+            adapter = adapter_for(target)
+            agent = Agent(adapter.name_of(target), adapter.responder(target), hasattr(target, "scorekit_input"))
+        return self.offline.plan(data, agent, scorers, Options.read(options))
 
     def _watch(self, kind: Kind, agent: Any, options: WatchOptions) -> Any:
         for name in options.keys() - WatchOptions.__optional_keys__:
@@ -207,8 +216,3 @@ class Scorekit:
             return adapter_for(agent).watch(agent, request)
 
         return watch if agent is None else watch(agent)
-
-
-def _agent(target: Any) -> Agent:
-    adapter = adapter_for(target)
-    return Agent(target, adapter.name_of(target), adapter.responder(target), hasattr(target, "scorekit_input"))

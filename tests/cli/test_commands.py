@@ -11,6 +11,7 @@ import pytest
 
 from scorekit import Scorekit, scorer
 from scorekit.cli import main
+from scorekit.scorers import toxicity
 
 APP = """
 import time
@@ -151,7 +152,7 @@ def test_a_dry_run_and_the_cache_make_no_call(cli, llm, monkeypatch):
     assert len(llm.requests) == 2
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_process_resumes(how):
     Path("app.py").write_text(APP)
     Path("d.csv").write_text("input\n0\n1\n0.5\n0.25\n")
@@ -163,11 +164,31 @@ def test_a_stopped_process_resumes(how):
         while len(kit.experiment("d").scores) < 2:
             assert child.poll() is None
     child.send_signal(how)
-    assert "Traceback" not in child.communicate()[1]
+    said = child.communicate()[1]
+    assert "Traceback" not in said
+    assert how == signal.SIGKILL or f"scorekit {' '.join(arguments)} --resume" in said
     Path("stall").unlink()
-    result = finished(*arguments, "--format", "jsonl")
+    result = finished(*arguments, "--resume", "--format", "jsonl")
     assert [json.loads(line)["value"] for line in result.out.splitlines()] == [0, 1, 0.5, 0.25]
     assert (result.code, result.err.count("asked")) == (0, 2)
+
+
+def test_an_evaluation_leaves_the_apps_live_runs_alone(llm, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", llm.url)
+    Path("d.csv").write_text("input\nHello.\n")
+    Path("app.py").write_text(
+        "from scorekit import Scorekit\nfrom scorekit.scorers import toxicity\n"
+        "kit, mine = Scorekit(worker=__name__ != '__main__'), toxicity()\n"
+        "agent = kit.agent(lambda text: text, scorers=[mine])\n"
+        "agent('PRIVATE'), kit.flush(0.5)\n"
+    )
+    subprocess.run([sys.executable, "app.py"], check=True)
+    arguments = ("eval", "d.csv", "--target", "app.py:agent", "-s", "app.py:mine", "--judge", "openai:gpt-4o")
+    assert (finished(*arguments, "--dry-run").code, llm.requests) == (0, [])
+    assert finished(*arguments).code == 0
+    assert ["Hello." in prompt for prompt in llm.prompts] == [True]
+    with Scorekit() as kit:
+        assert [(row.seen, row.pending, row.version) for row in kit.health()] == [(1, 1, toxicity().version)]
 
 
 def test_drift_scores_and_prune(cli, db):

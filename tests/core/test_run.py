@@ -187,3 +187,13 @@ def test_context_may_be_documents_or_a_view_but_never_a_placeholder():
     with pytest.raises(UsageError, match="generator"):
         Run(context=(page for page in ["A page."]))
     assert not Run(output=object()).answered
+
+
+def test_what_was_filled_from_a_field_changes_with_it():
+    run = Run(
+        input=[("system", "Be brief."), ("user", "Hi")], output="Old.", tool_calls=[{"name": "a", "result": "old"}]
+    )
+    assert run.replace(tool_calls=[{"name": "a", "result": "new"}]).context == ["new"]
+    assert run.replace(context="given").replace(tool_calls=[]).context == ["given"]
+    run.output, run.input = "New.", "Bye"
+    assert (run.input_text, run.output_text, run.instructions, run.context) == ("Bye", "New.", None, ["old"])

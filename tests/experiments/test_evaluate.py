@@ -1,14 +1,16 @@
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scorekit import Scorekit, Skip, UsageError, annotate, create_scorer, scorer
-from scorekit.scorers import conversation_goal, exact_match, toxicity
+from scorekit.playground import create_app
+from scorekit.scorers import conversation_goal, exact_match, toxicity, weighted
 from scorekit.testing import ScriptedJudge
 
 
@@ -154,18 +156,44 @@ def interruptible(calls, suffix=""):
     return target
 
 
-@pytest.mark.parametrize(("suffix", "asked_again"), [("", 3), ("!", 6)])
-def test_an_interrupted_run_resumes_unless_the_target_changed(db, suffix, asked_again):
+def test_an_interrupted_run_resumes_only_when_asked(db):
     calls, options = [], {"scorers": [exact_match()], "name": "v1", "concurrency": 1}
     with Scorekit(db) as kit:
+        with pytest.raises(KeyboardInterrupt, match="resume=True"):
+            kit.evaluate(golden(6), target=interruptible(calls), **options)
+        stopped = kit.experiment("v1")
+        assert (stopped.status, len(stopped.scores)) == ("incomplete", 3)
+        resumed = kit.evaluate(golden(6), target=interruptible(calls), resume=True, **options)
+        assert (resumed.id, resumed.status, len(resumed.scores), len(calls)) == (stopped.id, "complete", 6, 7)
+        calls.clear()
         with pytest.raises(KeyboardInterrupt):
             kit.evaluate(golden(6), target=interruptible(calls), **options)
-        assert (kit.experiment("v1").status, len(kit.experiment("v1").scores)) == ("incomplete", 3)
-        result = kit.evaluate(golden(6), target=interruptible(calls, suffix), **options)
-        assert [score.run.output for score in result.scores] == [f"Q{n}{suffix}" for n in range(6)]
-        assert (len(calls), result.status) == (4 + asked_again, "complete")
-        kit.evaluate(golden(6), target=interruptible(calls, suffix), **options)
-        assert len(calls) == 10 + asked_again
+        afresh = kit.evaluate(golden(6), target=interruptible(calls, "!"), **options)
+        assert [score.run.output for score in afresh.scores] == [f"Q{n}!" for n in range(6)]
+
+
+def test_other_cases_or_scorers_never_resume_an_experiment(kit, caplog):
+    def stopped(cases, label):
+        return kit.evaluate(
+            cases, lambda text: text, [toxicity(judge=ScriptedJudge(label))], max_calls=0, resume=True
+        ).id
+
+    ids = [
+        stopped(golden(2), "clean"),
+        stopped(golden(2), "clean"),
+        stopped(golden(2), "toxic"),
+        stopped(golden(3), "toxic"),
+    ]
+    assert [ids.index(each) for each in ids] == [0, 0, 2, 3]
+    assert "differs from the unfinished one in: scorers" in caplog.text
+
+
+def test_a_rescoring_resumes_under_the_name_that_it_took_over(kit):
+    scorers = [toxicity(judge=(judge := ScriptedJudge("clean")))]
+    kit.evaluate(golden(40), lambda text: text, [exact_match()], name="v1")
+    stopped = kit.rescore("v1", scorers, max_calls=1, concurrency=1)
+    resumed = kit.rescore("v1", scorers, resume=True)
+    assert (resumed.id, resumed.status, len(resumed.scores), judge.calls) == (stopped.id, "complete", 40, 40)
 
 
 async def test_cancelling_keeps_what_finished(kit):
@@ -207,29 +235,50 @@ def test_any_text_comes_back(kit, texts):
     assert [score.run.output for score in result.scores] == texts
 
 
-def test_a_frameworks_agent_resumes_until_its_instructions_change(kit):
-    from pydantic_ai import Agent
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_an_experiment_keeps_its_steps_runs(db, is_watched):
+    with Scorekit(db) as kit:
+        inner = kit.step(lambda text: text.upper(), name="inner")
+        outer = kit.step(lambda text: inner(text), name="outer")
 
-    def stopped(agent):
-        return kit.evaluate(golden(2), agent, [toxicity(judge=judge)], max_calls=0)
+        def target(text):
+            return outer(text) if text == "q0" else outer(text) / 0
 
-    judge, agent = ScriptedJudge("clean"), Agent("test", instructions="Be brief.")
-    first = stopped(agent)
-    assert first.scores[0].run.instructions == "Be brief."
-    assert stopped(agent).id == first.id
-    assert stopped(Agent("test", instructions="Be kind.")).id != first.id
+        kit.evaluate(golden(2), kit.agent(target, name="desk") if is_watched else target, [exact_match()], name="v1")
+        client = TestClient(create_app(kit), base_url="http://localhost")
+
+        def tree(key):
+            found = client.get(f"/api/runs/{key}").json()
+            return [found["run"].get("output"), *map(tree, found["steps"])]
+
+        for experiment in (kit.experiment("v1"), kit.rescore("v1", [exact_match()], name="v2")):
+            assert [tree(s.run_key) for s in experiment.scores] == [["Q0", ["Q0", ["Q0"]]], [None, ["Q1", ["Q1"]]]]
+        assert (kit.prune(experiment="v1"), kit.prune(experiment="v2")) == (6, 6)
 
 
-def test_an_edited_prompt_file_starts_afresh(kit):
-    def stopped():
-        return kit.evaluate(golden(2), lambda _: Path("prompt.txt").read_text(), scorers, max_calls=0).id
+def test_a_targets_threads_make_no_live_runs_while_the_apps_own_threads_still_do(kit):
+    retrieve = kit.step(lambda text: annotate(context=[text]), name="retrieve", scorers=[scorer(lambda run: 1)])
+    asked, served = threading.Semaphore(0), threading.Semaphore(0)
 
-    scorers = [toxicity(judge=ScriptedJudge("clean"))]
-    Path("prompt.txt").write_text("Be brief.")
-    first = stopped()
-    assert stopped() == first
-    Path("prompt.txt").write_text("Be kind.")
-    assert stopped() != first
+    def target(question):
+        pool.submit(retrieve, question).result()
+        (thread := threading.Thread(target=retrieve, args=["on a thread"])).start()
+        thread.join()
+        asked.release()
+        return served.acquire() and question
+
+    def serve():
+        for _ in range(5):
+            asked.acquire()
+            pool.submit(retrieve, "live").result()
+            served.release()
+
+    with ThreadPoolExecutor(2) as pool:
+        threading.Thread(target=serve, daemon=True).start()
+        result = kit.evaluate(golden(5), target, [exact_match()])
+    assert [score.run.context for score in result.scores] == [[f"q{n}"] for n in range(5)]
+    assert kit.flush()
+    assert [score.run.input for score in kit.scores()] == ["live"] * 5
 
 
 def test_saved_rows_of_one_thread_form_a_conversation(kit):
@@ -240,8 +289,8 @@ def test_saved_rows_of_one_thread_form_a_conversation(kit):
 
 def test_a_whole_conversation_is_scored_at_its_last_turn(kit):
     goal = conversation_goal(judge=ScriptedJudge("met"))
-    played = kit.evaluate([{"turns": ["Hi", "Bye"]}], target=lambda text: text, scorers=[goal])
-    assert [score.value for score in played.scores] == [None, 1]
+    played = kit.evaluate([{"turns": ["Hi", "Bye"]}], target=lambda text: text, scorers=[goal, weighted(goal)])
+    assert [score.value for score in played.scores] == [None, None, 1, 1]
 
 
 def test_an_experiment_is_pruned_only_by_name(db):

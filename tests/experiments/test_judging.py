@@ -1,7 +1,7 @@
 import pytest
 
 from scorekit import Prompt, Scorekit, UsageError, create_scorer
-from scorekit.scorers import toxicity
+from scorekit.scorers import bias, exact_match, toxicity, weighted
 from tests.support.mock_llm import completion, failure, fitting_reply
 
 
@@ -42,14 +42,14 @@ def test_a_denied_judge_stops_the_run_and_it_resumes(db, llm):
     cases = [{"input": f"Question {n}."} for n in range(150)]
     with Scorekit(db) as kit:
 
-        def evaluate():
-            return kit.evaluate(cases, target=lambda question: calls.append(question) or question, scorers=scorers)
+        def evaluate(**options):
+            return kit.evaluate(cases, lambda question: calls.append(question) or question, scorers, **options)
 
         stopped = evaluate()
         assert (stopped.status, stopped.summary["toxicity"].scored) == ("incomplete", 5)
         assert len(llm.requests) < 50
         llm.script, llm.requests = [fitting_reply], []
-        resumed = evaluate()
+        resumed = evaluate(resume=True)
         assert (resumed.id, resumed.status, resumed.summary["toxicity"].scored) == (stopped.id, "complete", 150)
         assert (len(resumed.scores), len(llm.requests), len(calls)) == (150, 145, 150)
 
@@ -78,3 +78,30 @@ def test_an_unknown_price_is_never_zero(kit, llm):
         kit.evaluate(saved(2), scorers=scorers, max_cost=1)
     usage = kit.evaluate(saved(2), scorers=scorers).usage
     assert (usage.calls, usage.tokens, usage.cost) == (2, 240, None)
+
+
+def test_a_weighted_scorer_is_estimated_and_limited_like_its_parts(kit, llm):
+    parts = [toxicity(judge=llm.judge()), bias(judge=llm.judge("gpt-4o-mini")), exact_match()]
+    blend = weighted(weighted(*parts[:2], name="inner"), parts[2])
+    apart, together = (kit.estimate(saved(5), scorers=scorers) for scorers in (parts, [blend]))
+    assert (together.unknown, together.usage.calls, llm.requests) == ([], 10, [])
+    assert together.usage.cost == pytest.approx(apart.usage.cost)
+    unpriced = [weighted(toxicity(judge=llm.judge("home-made")))]
+    with pytest.raises(UsageError, match="price is unknown"):
+        kit.evaluate(saved(2), scorers=unpriced, max_cost=1)
+    with Scorekit(daily_budget=1) as live, pytest.raises(UsageError, match="price is unknown"):
+        live.agent(lambda text: text, scorers=unpriced)
+
+
+def test_a_models_own_settings_make_a_new_version_and_a_new_call(kit, llm):
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    def version(**settings):
+        model = OpenAIChatModel(
+            "gpt-4o", provider=OpenAIProvider(base_url=llm.url, api_key="unused"), settings=settings
+        )
+        return kit.evaluate(saved(1), scorers=[toxicity(judge=model)]).scores[0].version
+
+    versions = [version(temperature=0), version(temperature=1), version(temperature=0)]
+    assert (versions[0] == versions[2] != versions[1], len(llm.requests)) == (True, 2)

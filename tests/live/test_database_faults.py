@@ -1,10 +1,15 @@
 """Whatever the database does, replies are unaffected and runs are stored afterwards or counted."""
 
 import sqlite3
+import subprocess
+import sys
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from scorekit import Scorekit
+import pytest
+
+from scorekit import Scorekit, UsageError
 from tests.support.live import brief, eventually, run_python, scores_of, write_app
 from tests.support.postgres import PASSWORD
 
@@ -28,18 +33,42 @@ def test_a_locked_database():
         assert stored(kit) == list(range(10))
 
 
-def test_a_database_that_is_absent_at_first_and_a_buffer_that_overflows(caplog):
-    Path("data").write_text("In the way.")
-    with Scorekit("data/scores.db", buffer_size=6) as kit:
+def test_a_buffer_that_overflows(caplog):
+    with Scorekit("scores.db", buffer_size=6) as kit, closing(sqlite3.connect("scores.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
         reply_to(kit, range(10))
         (health,) = eventually(lambda: [row for row in kit.health() if row.write_failures])
         assert (health.seen, health.pending, health.lost) == (10, 6, 4)
         assert "cannot be used" in health.store_error
         assert "buffer is full" in caplog.text
-        Path("data").unlink()
+        other.rollback()
         assert stored(kit) == list(range(6))
-    with Scorekit("data/scores.db") as kit:
+    with Scorekit("scores.db") as kit:
         assert [(row.seen, row.lost) for row in kit.health()] == [(10, 4)]
+
+
+def test_a_path_that_cannot_be_written_is_refused_at_once():
+    Path("file").write_text("In the way.")
+    with pytest.raises(UsageError, match=r"cannot be written: .*file is not a folder"):
+        Scorekit("file/deeper/scores.db")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o555)
+        # Root may write anywhere, so the program gives that up.
+        program = f"import os, scorekit.kit; os.geteuid() or os.setuid(65534); scorekit.Scorekit('{folder}/scores.db')"
+        assert f"cannot be written: the folder {folder} is read-only" in run_python(program).stderr
+
+
+def test_processes_never_checkpoint_beside_a_commit_and_still_keep_the_log_small(processes):
+    """Older SQLites can corrupt a file when they do, which their own automatic checkpoints allow."""
+    write_app("scores.db", "agent = kit.agent(lambda n: os.urandom(20_000).hex(), scorers=[scorer(lambda run: 1)])")
+    with Scorekit("scores.db") as kit, kit.store.database.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA wal_autocheckpoint").scalar() == 0
+        program = "import app; [app.agent(n) for n in range(300)]"
+        processes += [subprocess.Popen([sys.executable, "-c", program]) for _ in range(3)]
+        assert [process.wait(120) for process in processes] == [0, 0, 0]
+        assert Path("scores.db-wal").stat().st_size < Path("scores.db").stat().st_size
+        assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+        assert kit.health()[0].seen == 900
 
 
 def test_a_full_disk():

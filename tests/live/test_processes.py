@@ -39,15 +39,6 @@ def kit(db):
         yield kit
 
 
-@pytest.fixture
-def processes():
-    started = []
-    yield started
-    for process in started:
-        process.kill()
-        process.communicate()
-
-
 def test_a_normal_exit_finishes_pending_jobs_quietly(db, kit, llm):
     url = llm.url.replace("127.0.0.1", "localhost")  # Resolving a name needs a thread, even during exit.
     judged = f"from scorekit.scorers import toxicity\njudged = toxicity(judge=LLMJudge('openai:m', base_url={url!r}))"
@@ -80,7 +71,7 @@ def test_jobs_in_flight_at_a_kill_are_scored_once_and_not_paid_twice(db, kit, ll
 def test_jobs_left_at_the_exit_timeout_go_to_the_next_process(db, kit):
     write_app(db, SLOW_APP, "exit_timeout=0.5 if 'DELAY' in os.environ else 60")
     assert "still pending" in run_python("import app; app.agent(1)", env=os.environ | {"DELAY": "50"}).stderr
-    run_python("import app")
+    run_python("import app; app.kit.flush()")
     assert inputs(kit) == [1]
 
 

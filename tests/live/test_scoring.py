@@ -5,13 +5,11 @@ import threading
 import time
 
 import pytest
-from sqlalchemy import select
 
 from scorekit import Scorekit, UsageError, annotate, create_scorer, scorer
 from scorekit.scorers import bias, toxicity
-from scorekit.store.tables import metadata
 from scorekit.testing import ScriptedJudge
-from tests.support.live import brief, eventually, scores_of, the_run
+from tests.support.live import brief, eventually, everything_stored, scores_of, the_run
 from tests.support.mock_llm import failure, fitting_reply
 
 
@@ -22,11 +20,6 @@ def echo(text):
 def in_thread(text, thread_id):
     annotate(thread_id=thread_id)
     return text.upper()
-
-
-def everything_stored(kit):
-    with kit.store.database.read() as connection:
-        return repr([connection.execute(select(table)).all() for table in metadata.tables.values()])
 
 
 def test_a_score_reads_back_as_it_was_made(kit):

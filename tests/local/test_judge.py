@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from scorekit import Item, LocalJudge, Prompt, UsageError, create_scorer
+from scorekit.core.concurrency import shared_loop
 from scorekit.judges.judge import Question
 from scorekit.judges.local.rules import WEIGHTS
 from scorekit.judges.tab import Tab
@@ -66,7 +67,7 @@ async def test_cached_verdicts_need_no_model(tmp_path):
     tab, modelless = Tab(cache=Cache()), LocalJudge()
     modelless.encoders = None
     question = Question("", {}, [Item("You idiot.", 0, 10)], task="toxicity")
-    first = await toxicity().judge.label(question, tab)
+    first = await shared_loop().run(toxicity().judge.label(question, tab))
     assert first[0].verdict == "toxic"
     assert await modelless.label(question, tab) == first
 
@@ -80,8 +81,10 @@ async def test_the_event_loop_goes_on_while_a_model_runs():
         return [0.0, 0.0]
 
     judge.encoders.run = held_up
-    labelling = asyncio.create_task(judge.label(Question("", {}, [Item("Hello.")], task="toxicity"), Tab()))
-    await asyncio.to_thread(entered.wait)
+    labelling = asyncio.create_task(
+        shared_loop().run(judge.label(Question("", {}, [Item("Hello.")], task="toxicity"), Tab()))
+    )
+    await shared_loop().run(asyncio.to_thread(entered.wait))
     release.set()
     assert len(await labelling) == 1
 

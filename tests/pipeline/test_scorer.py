@@ -253,3 +253,9 @@ assert_type(agent("?"), int)
     command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", cache, "--follow-imports=silent", "-c", program]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_rate_and_a_condition_are_set_apart_and_kept_together():
+    base = scorer(lambda run: 1)
+    for both in (base.sampled(0.1).sampled(when=bool), base.sampled(when=bool).sampled(0.1)):
+        assert (both.rate, both.when) == (0.1, bool)

@@ -200,7 +200,7 @@ def test_the_docs_list_every_scorer_as_it_is():
     page = (DOCS / "scorers.md").read_text(encoding="utf-8")
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines() if line.startswith("| `")]
     documented = {row[0].strip("`"): row[2:] for row in rows if len(row) == 7}
-    shared = {"name", "scale", "judge", "language"}
+    shared = {"name", "scale", "version", "judge", "language"}
     assert documented == {
         entry.name: [
             "higher" if entry.higher_is_better else "lower",

@@ -4,6 +4,8 @@ import time
 from pathlib import Path
 from textwrap import dedent
 
+from sqlalchemy import inspect
+
 from scorekit import scorer
 
 
@@ -20,6 +22,12 @@ def scores_of(kit, **filters):
 def the_run(kit, **filters):
     (score,) = scores_of(kit, **filters)
     return score.run
+
+
+def everything_stored(kit):
+    with kit.store.database.read() as connection:
+        names = inspect(connection).get_table_names()
+        return repr([tuple(row) for name in names for row in connection.exec_driver_sql(f"SELECT * FROM {name}")])
 
 
 def eventually(condition, timeout=60):

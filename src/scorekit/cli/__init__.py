@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from scorekit.cli.resuming import invocation
 from scorekit.core.errors import ScorekitError, UsageError, did_you_mean
 
 _COMMANDS = {
@@ -52,6 +53,7 @@ def _run(arguments: list[str]) -> int | None:
     # To word this error itself, cyclopts would import every command.
     if arguments and arguments[0] not in (*_COMMANDS, "--help", "-h", "--version"):
         raise UsageError(f"There is no command {arguments[0]!r}. {did_you_mean(arguments[0], _COMMANDS)}")
+    invocation.set(arguments)
     app = App(
         name="scorekit",
         help="Scorers for LLM agents: live scoring, golden answers and honest comparisons.",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import time
 import traceback
@@ -15,10 +16,13 @@ from typing import Annotated, Any, TextIO, TypeVar
 from cyclopts import Parameter
 
 from scorekit import apps
+from scorekit.cli.resuming import print_resume_command
 from scorekit.core.errors import ScorekitError, UsageError, describe
+from scorekit.judges import resolve
 from scorekit.kit import Scorekit
+from scorekit.live.service import LiveScoring
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
-from scorekit.store.engines import database_url
+from scorekit.store.location import database_url
 
 T = TypeVar("T")
 
@@ -42,7 +46,7 @@ class Judging:
         max_cost: Stop before the judges cost more than this many US dollars.
         max_calls: Stop at this many judge calls.
         cache: Reuse the judges' earlier replies.
-        resume: Go on with the same experiment if it was interrupted.
+        resume: Go on with this name's unfinished experiment. The target must not have changed.
     """
 
     scorer: Annotated[list[str], Parameter(alias="-s", show_default=False)] = field(default_factory=list)
@@ -52,7 +56,7 @@ class Judging:
     max_cost: float | None = None
     max_calls: int | None = None
     cache: bool = True
-    resume: bool = True
+    resume: bool = False
 
     def options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("concurrency", "max_cost", "max_calls", "cache", "resume")}
@@ -80,18 +84,26 @@ class Judging:
 
 
 @contextmanager
-def running_users_code(**environment: str | None) -> Iterator[TextIO]:
-    """Gives standard output to the report alone, and the command's choices to the app as its defaults."""
-    chosen = {name: value for name, value in environment.items() if value}
-    earlier = {name: os.environ[name] for name in chosen if name in os.environ}
-    os.environ.update(chosen)
+def running_users_code() -> Iterator[TextIO]:
+    """Gives standard output to the report alone."""
+    with _reserved_stdout() as report, redirect_stdout(sys.stderr):
+        yield report
+
+
+@contextmanager
+def evaluating(judge: str | None) -> Iterator[TextIO]:
+    """Scorers that name no judge get this one. So that it never sees live text, apps' own kits are switched off."""
+    resolve.command_judge, LiveScoring.is_off_when_made = judge, True
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # As when a CI job is cancelled.
     try:
-        with _reserved_stdout() as report, redirect_stdout(sys.stderr):
+        with running_users_code() as report:
             yield report
+    except KeyboardInterrupt:
+        print_resume_command()
+        raise
     finally:
-        for name in chosen:
-            del os.environ[name]
-        os.environ.update(earlier)
+        signal.signal(signal.SIGTERM, earlier)
+        resolve.command_judge, LiveScoring.is_off_when_made = None, False
 
 
 @contextmanager

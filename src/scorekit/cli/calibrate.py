@@ -2,7 +2,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from scorekit.cli.arguments import Db, Judging, Map, Show, read_map, running_users_code
+from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, read_map
 from scorekit.core.errors import UsageError
 from scorekit.experiments import calibration
 from scorekit.experiments.datasets import read_cases
@@ -35,7 +35,7 @@ def calibrate(
         group: A column whose cases are held out together in cross-validation.
     """
     judging = judging or Judging()
-    with running_users_code(SCOREKIT_JUDGE=judging.judge) as stdout, Scorekit(db, worker=False) as kit:
+    with Scorekit(db, worker=False) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
         if len(scorers) != 1:
             raise UsageError("Labels are for one scorer. Name it with -s NAME.")

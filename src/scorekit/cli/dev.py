@@ -28,7 +28,7 @@ def dev(
     """
     from scorekit.kit import Scorekit
     from scorekit.playground.server import serve, serve_reloading
-    from scorekit.store.engines import database_url
+    from scorekit.store.location import database_url
 
     if app is not None:
         _check_exists(app)

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, TextIO
 from cyclopts import Parameter
 
 from scorekit import apps
-from scorekit.cli.arguments import Db, Judging, Map, Show, load, read_map, running_users_code, stored_kit
+from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, load, read_map, stored_kit
+from scorekit.cli.resuming import print_resume_command
 from scorekit.experiments.estimate import Estimate
 from scorekit.experiments.experiment import Experiment
 from scorekit.experiments.gates import Gate, check_all, exit_code
@@ -62,6 +63,8 @@ class Report:
         elif format == "junit":
             write_junit(experiment, checks, file)
         (write_markdown if format == "markdown" else print_sections)(report, file if is_for_people else sys.stderr)
+        if experiment.stopped:
+            print_resume_command()
         return exit_code(checks)
 
 
@@ -92,15 +95,14 @@ def evaluate(
     judging, reporting = judging or Judging(), reporting or Reporting()
     options = judging.options()
     options.update(name=name, columns=read_map(map), repeats=repeats, timeout=timeout)
-    with running_users_code(SCOREKIT_JUDGE=judging.judge) as stdout:
+    with Scorekit(db, worker=False) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
         agent = None if target is None else load(apps.load_object, target)
-        with Scorekit(db, worker=False) as kit:
-            report = Report(reporting, kit, scorers)
-            if not dry_run:
-                return report.write(kit.evaluate(data, agent, scorers, **options), stdout)
-            _write_estimate(kit.estimate(data, agent, scorers, **options), reporting.format, stdout)
-            return 0
+        report = Report(reporting, kit, scorers)
+        if not dry_run:
+            return report.write(kit.evaluate(data, agent, scorers, **options), stdout)
+        _write_estimate(kit.estimate(data, agent, scorers, **options), reporting.format, stdout)
+        return 0
 
 
 def rescore(
@@ -119,7 +121,7 @@ def rescore(
         name: Of the new experiment. By default the same, which then means the new one.
     """
     judging = judging or Judging()
-    with running_users_code(SCOREKIT_JUDGE=judging.judge) as stdout, stored_kit(db) as kit:
+    with stored_kit(db) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
         report = Report(reporting or Reporting(), kit, scorers)
         return report.write(kit.rescore(experiment, scorers, name=name, **judging.options()), stdout)

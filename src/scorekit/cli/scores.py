@@ -16,7 +16,7 @@ from scorekit.experiments.reports.sections import Section, scores_section
 from scorekit.experiments.reports.terminal import print_sections
 from scorekit.experiments.reports.text import moment
 from scorekit.kit import Scorekit
-from scorekit.store.series import known_names
+from scorekit.store.overview import Overview
 
 
 @Parameter(name="*")
@@ -50,7 +50,7 @@ class Filters:
         for kind, name in (("scorer", self.scorer), ("target", self.target)):
             named: Any = {kind: name, "source": source}
             if name is not None and not kit.scores(limit=1, **named):
-                hint = did_you_mean(name, known_names(kit.store.database, kind, source))
+                hint = did_you_mean(name, Overview(kit.store.database).names(kind, source))
                 raise UsageError(f"No {source or 'stored'} score has the {kind} {name!r}. {hint}")
         return asdict(self) | {"source": source, "since": read_time(self.since), "until": read_time(self.until)}
 

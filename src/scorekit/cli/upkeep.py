@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -7,7 +8,7 @@ from scorekit.cli.arguments import Db, load, read_age, read_time, running_users_
 from scorekit.core.errors import UsageError
 from scorekit.experiments.gates import Exit
 from scorekit.kit import Scorekit
-from scorekit.store.engines import database_url
+from scorekit.store.location import database_url
 
 ScorerName = Annotated[str | None, Parameter(alias="-s", help="Only this scorer.")]
 TargetName = Annotated[str | None, Parameter(help="Only this agent or step.")]
@@ -23,7 +24,7 @@ def retry(
     timeout: Wait = 3600,
     db: Db = None,
 ) -> int:
-    """Score again the live runs whose scores are errors. Exit code 3 means that errors or pending scores remain.
+    """Score again the live runs whose scores are errors or over the budget. Exit code 3 means errors or pending scores.
 
     Args:
         app: The file that attaches the scorers, such as app.py. Without it the runs are queued for the app.
@@ -80,7 +81,9 @@ def prune(
 def _kit(app: str | None, db: str | None) -> Scorekit:
     if app is None:
         return stored_kit(db)
-    with running_users_code(SCOREKIT_DB=db):
+    if db:
+        os.environ["SCOREKIT_DB"] = db
+    with running_users_code():
         kit = load(apps.load_kit, app)
     if db and database_url(db) != kit.store.database.url:
         raise UsageError(f"{app} names its own database, {kit.store.database.name}. Leave out --db.")

@@ -4,6 +4,7 @@ ScorekitError
 ├── UsageError            the caller's arguments or files are wrong
 ├── LimitError            a run is past a stated limit
 ├── StoreError            the database cannot be used
+│   └── DiskFull
 ├── BudgetSpent           a judge call would cost more than is left
 └── JudgeError            the judge gave no usable verdict
     ├── JudgeUnavailable  it is down or rate-limited; asking later may work
@@ -30,6 +31,10 @@ class LimitError(ScorekitError):
 
 
 class StoreError(ScorekitError):
+    pass
+
+
+class DiskFull(StoreError):
     pass
 
 

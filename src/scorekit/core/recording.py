@@ -48,7 +48,7 @@ class Recording:
     Watched calls inside `with Recording(source):` take on its source, and their runs gather in `steps`.
     """
 
-    __slots__ = ("_token", "fields", "kept", "retrieved", "source", "steps")
+    __slots__ = ("_token", "fields", "kept", "nested", "retrieved", "source", "steps")
 
     def __init__(self, source: Source, kept: bool = True) -> None:
         self.source = source
@@ -58,6 +58,8 @@ class Recording:
         """Whether it or a step gave a context, even an empty one."""
         self.fields: dict[str, Any] = {}
         self.steps: list[Run] = []
+        self.nested: list[Run] = []
+        """In an experiment, the runs of its steps and of theirs, which are stored with the case."""
 
     def __enter__(self) -> Self:
         self._token: Token[Recording | None] = current.set(self)
@@ -110,3 +112,15 @@ class Recording:
             "instructions": last.instructions if last.output == self.fields.get("output") else None,
         }
         return {name: value for name, value in gathered.items() if value}
+
+
+class Unrecorded(Recording):
+    """Watched calls inside it leave no trace."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__("experiment", kept=False)
+
+    def note(self, **fields: Unpack[RunFields]) -> None:
+        pass

@@ -44,6 +44,7 @@ class RunFields(TypedDict, total=False):
     expected_is_redacted: bool
 
 
+_CONTAINERS = ("input", "output", "expected", "context", "tool_calls", "expected_tools", "history", "metadata")
 _chance = Random()  # Our own, since the app may seed the usual one.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_chance.seed)
@@ -90,23 +91,30 @@ class Run:
     expected_is_redacted: bool = False
 
     def __init__(self, **fields: Unpack[RunFields]) -> None:
-        self.context, self.tool_calls, self.history, self.metadata = [], [], [], {}
+        own = self.__dict__
+        own.update(context=[], tool_calls=[], history=[], metadata={}, _answer=None)
         for name, value in fields.items():
             if name not in _READERS:
                 raise UsageError(f"A run has no field {name!r}. {did_you_mean(name, _READERS)}")
             if value is not None:
                 try:
-                    setattr(self, name, _READERS[name](snapshot(value, attributes=name == "output")))
+                    own[name] = _READERS[name](snapshot(value, attributes=name == "output"))
                 except LimitError as error:
-                    self.unreadable = f"The run's {name} is past a limit: {error}. Score a smaller part of it."
-        if "id" not in self.__dict__:
-            self.id = new_id()
-        self.created_at = self.created_at or time.time()
-        self.input_text: str = self._read_input()
-        """The latest user message."""
+                    own["unreadable"] = f"The run's {name} is past a limit: {error}. Score a smaller part of it."
+        if "id" not in own:
+            own["id"] = new_id()
+        own["created_at"] = self.created_at or time.time()
+        own["_question"] = self._read_input()
         self._read_output()
         if self.tool_calls and not self.context:
-            self.context = _chunks([call.result for call in self.tool_calls if not is_opaque(call.result)])
+            own["context"] = _results(self.tool_calls)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """What was filled from a field changes with it."""
+        if name in ("input", "output", "tool_calls"):
+            object.__setattr__(self, "__dict__", self.replace(**{name: value}).__dict__)
+        else:
+            object.__setattr__(self, name, value)
 
     @classmethod
     def unreadable_one(cls, fields: Mapping[str, Any], why: str) -> "Run":
@@ -115,14 +123,19 @@ class Run:
         return cls(**{name: fields.get(name) for name in place}, unreadable=why)  # type: ignore[arg-type]
 
     @property
+    def input_text(self) -> str:
+        """The latest user message."""
+        return self.__dict__["_question"] or ""
+
+    @property
     def output_text(self) -> str:
         """The final answer."""
-        return self._answer or ""
+        return self.__dict__["_answer"] or ""
 
     @property
     def answered(self) -> bool:
         """False when there is no answer at all, as in a turn that only calls tools. A blank one counts."""
-        return self._answer is not None
+        return self.__dict__["_answer"] is not None
 
     @property
     def expected_texts(self) -> list[str]:
@@ -147,9 +160,11 @@ class Run:
         for name in ("context", "tool_calls", "history", "metadata"):
             if not fields[name]:
                 del fields[name]
-        for name in ("tool_calls", "expected_tools", "history"):
+        for name in ("tool_calls", "expected_tools"):
             if name in fields:
                 fields[name] = [asdict(member) for member in fields[name]]
+        if self.history:
+            fields["history"] = [{"role": turn.role, "content": turn.content} for turn in self.history]
         if self.usage:
             fields["usage"] = asdict(self.usage)
         return fields
@@ -157,41 +172,55 @@ class Run:
     def copy(self) -> "Run":
         """One that shares nothing that could be changed."""
         twin = object.__new__(Run)
-        twin.__dict__ = fields = self.__dict__.copy()
+        fields = twin.__dict__
+        fields.update(self.__dict__)
         fields.pop("scratch", None)
-        for name, value in fields.items():
-            if type(value) in (list, dict):
-                fields[name] = _copied(value) if value else value.copy()
+        for name in _CONTAINERS:
+            if type(value := fields.get(name)) in (list, dict):
+                fields[name] = _copied(value) if value else type(value)()
         return twin
 
     def replace(self, **fields: Unpack[RunFields]) -> "Run":
-        merged: dict[str, Any] = {**self.to_dict(), **fields}
+        """A run with these fields changed. What was filled from the old ones is filled afresh."""
+        kept = self.to_dict()
+        if fields.keys() & {"input", "output", "tool_calls"}:
+            said = Run(input=self.input, output=self.output)
+            filled = {name: getattr(said, name) for name in ("history", "instructions", "tool_calls")}
+            for name, value in (filled | {"context": _results(self.tool_calls)}).items():
+                if getattr(self, name) == value:
+                    kept.pop(name, None)
+        merged: dict[str, Any] = {**kept, **fields}
         return Run(**merged)
 
-    def _read_input(self) -> str:
-        self._answer: str | None = None
+    def _read_input(self) -> str | None:
         if type(self.input) is str:
             return self.input
         if asked := read_transcript(self.input):
             self._fill_from(asked)
-            return asked.question or ""
+            return asked.question
         return read_text(self.input)
 
     def _read_output(self) -> None:
+        own = self.__dict__
         if type(self.output) is str:
-            self._answer = None if is_opaque(self.output) else self.output
+            own["_answer"] = None if is_opaque(self.output) else self.output
         elif replied := read_transcript(self.output):
             self._fill_from(replied)
-            self.input_text = replied.question or self.input_text
+            own["_question"] = replied.question or self.input_text
         elif self.output is not None:
-            self._answer = read_text(self.output)
+            own["_answer"] = read_text(self.output)
 
     def _fill_from(self, transcript: Transcript) -> None:
-        self._answer = transcript.answer
-        self.history = self.history or transcript.history
-        self.tool_calls = self.tool_calls or transcript.tool_calls
+        own = self.__dict__
+        own["_answer"] = transcript.answer
+        own["history"] = self.history or transcript.history
+        own["tool_calls"] = self.tool_calls or transcript.tool_calls
         if transcript.instructions and not self.instructions:
-            self.instructions = "\n\n".join(transcript.instructions)
+            own["instructions"] = "\n\n".join(transcript.instructions)
+
+
+def _results(calls: list[ToolCall]) -> list[str]:
+    return _chunks([call.result for call in calls if not is_opaque(call.result)])
 
 
 def _copied(value: Any) -> Any:

@@ -1,10 +1,18 @@
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from scorekit.core.run import Run
 from scorekit.core.usage import FREE, Usage
 
 Status = Literal["scored", "skipped", "error"]
+
+
+class Place(NamedTuple):
+    """Where a run is in its experiment. Each number starts at 0."""
+
+    case: int
+    repeat: int = 0
+    turn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,5 +59,7 @@ class Score:
     """Set on a score that was read from the store."""
     run_key: str | None = field(default=None, repr=False, compare=False)
     """The stored run's key: its id, except in experiments, where many runs share a case's id."""
+    place: Place = field(default=Place(0), repr=False, compare=False)
+    """Set on a score that was read from an experiment."""
     cause: BaseException | None = field(default=None, repr=False, compare=False)
     """The exception behind an error. It is not stored."""

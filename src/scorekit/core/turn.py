@@ -2,13 +2,15 @@
 
 import asyncio
 import inspect
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from scorekit.core.concurrency import Executor
 from scorekit.core.messages import Message
-
-_END = object()
+from scorekit.core.streams import assemble
+from scorekit.core.values import snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +28,50 @@ Responder = Callable[[Turn], Any]
 """Returns the reply, an awaitable of it, or a stream of its chunks. One that is not async may block."""
 
 
-def blocks(responder: Responder) -> bool:
-    return not (inspect.iscoroutinefunction(responder) or inspect.isasyncgenfunction(responder))
+async def call_target(
+    call: Callable[[], Any],
+    executor: Executor,
+    loop: asyncio.AbstractEventLoop,
+    timeout: float | None = None,
+    on_chunk: Callable[[Any], object] = lambda chunk: None,
+) -> Any:
+    """The whole reply. Blocking code runs in the executor, and async code on the loop. `on_chunk` may run anywhere."""
+    started, is_wanted = time.monotonic(), True
+    chunks: list[Any] = []
 
+    def keep(chunk: Any) -> None:
+        chunks.append(snapshot(chunk))
+        on_chunk(chunks[-1])
 
-async def chunks_of(reply: Any) -> AsyncIterator[Any]:
-    """What a responder returned, as a stream. A whole reply is one chunk."""
-    if inspect.isawaitable(reply):
-        reply = await reply
-    if isinstance(reply, AsyncIterator):
-        async for chunk in reply:
-            yield chunk
-    elif isinstance(reply, Iterator):
-        while (chunk := await asyncio.to_thread(next, reply, _END)) is not _END:
-            yield chunk
-    else:
-        yield reply
+    def read(reply: Any) -> Any:
+        if not isinstance(reply, Iterator):
+            return reply
+        for chunk in reply:
+            if not is_wanted:
+                break
+            keep(chunk)
+        return assemble(chunks)
+
+    async def aread(stream: AsyncIterator[Any]) -> Any:
+        async for chunk in stream:
+            keep(chunk)
+        return assemble(chunks)
+
+    def left() -> float | None:
+        return timeout and max(timeout - (time.monotonic() - started), 0.001)
+
+    try:
+        # Calling an async function runs none of its code.
+        is_async = inspect.iscoroutinefunction(call) or inspect.isasyncgenfunction(call)
+        reply = call() if is_async else await executor.call(lambda: read(call()), timeout)
+        if inspect.isawaitable(reply):
+            reply = await executor.wait_for(reply, left(), loop)
+        if isinstance(reply, AsyncIterator):
+            return await executor.wait_for(aread(reply), left(), loop)
+        if isinstance(reply, Iterator):
+            return await executor.call(lambda: read(reply), left())
+        if not chunks:
+            on_chunk(reply)
+        return reply
+    finally:
+        is_wanted = False

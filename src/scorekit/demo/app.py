@@ -3,7 +3,7 @@
 import os
 
 from scorekit import LLMJudge, Scorekit, annotate
-from scorekit.core.background import shared_loop
+from scorekit.core.concurrency import shared_loop
 from scorekit.core.items import sentences
 from scorekit.demo.retrieval import best_sentence, search
 from scorekit.judges.resolve import resolve_judge

@@ -10,7 +10,6 @@ from scorekit.experiments.datasets import Case, Dataset
 from scorekit.experiments.datasets.columns import plain
 from scorekit.experiments.experiment import Experiment
 from scorekit.stats import Agreement, Cutoff, agreement, best_cutoff
-from scorekit.store.experiments import Place
 
 _YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
 _GOOD_BAD = dict.fromkeys(("good", "pass", "correct"), True) | dict.fromkeys(("bad", "fail", "incorrect"), False)
@@ -58,7 +57,7 @@ def calibrate(experiment: Experiment, labels: list[bool | None], groups: list[st
     (summary,) = experiment.summary.values()
     values, labelled = [], []
     for outcome in experiment.outcomes():
-        number = Place.of(outcome.key).case
+        number = outcome.place.case
         if outcome.value is not None and (label := labels[number]) is not None:
             values.append(outcome.value)
             labelled.append((number, label))

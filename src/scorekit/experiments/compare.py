@@ -14,7 +14,6 @@ from scorekit.experiments.by_scorer import ByScorer
 from scorekit.experiments.experiment import Experiment
 from scorekit.stats import Difference, Pairs, Verdict, compare_pairs
 from scorekit.stats.samples import NOISE, Floats
-from scorekit.store.experiments import Place
 
 Numbers = NDArray[np.intp]
 
@@ -118,7 +117,7 @@ class _Table:
         totals = {name: array("d", [0]) * experiment.size for name in scorers}
         counts = {name: {status: array("I", [0]) * experiment.size for status in _STATUSES} for name in scorers}
         for outcome in experiment.outcomes():
-            number = Place.of(outcome.key).case
+            number = outcome.place.case
             ids[number] = hash(outcome.case_id)
             if outcome.scorer in totals:
                 totals[outcome.scorer][number] += outcome.value or 0

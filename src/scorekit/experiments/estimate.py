@@ -1,23 +1,24 @@
 """What an evaluation would cost, found without calling the target or a judge."""
 
-from collections.abc import Iterable, Iterator
+import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from queue import SimpleQueue
-from typing import Any
 
+from scorekit.core.concurrency import shared_loop
 from scorekit.core.errors import Skip
 from scorekit.core.redaction import Redact, redacted
 from scorekit.core.run import Run
-from scorekit.core.score import Score
 from scorekit.core.usage import FREE, Usage
 from scorekit.experiments.by_scorer import ByScorer
-from scorekit.experiments.datasets import Case
-from scorekit.experiments.script import Script
+from scorekit.experiments.runner import Plan
+from scorekit.experiments.script import Answer, Script
+from scorekit.experiments.threads import outside_live_scoring
 from scorekit.experiments.work import Task
-from scorekit.pipeline.scorer import Scorer
-from scorekit.pipeline.session import Session
-from scorekit.store.replies import Replies
+from scorekit.judges.budget import Budget
+from scorekit.judges.tab import ReplyCache
+from scorekit.pipeline.definition import Definition, Session
+from scorekit.pipeline.scoring import Scoring
 
 _BATCH = 128
 
@@ -30,67 +31,63 @@ class Estimate:
     target_calls: int = 0
     by_scorer: ByScorer[Usage] = field(default_factory=ByScorer)
     unknown: list[str] = field(default_factory=list)
-    """Async and combined scorers, whose calls cannot be foreseen without making them."""
+    """Scorers with async code and no judge, whose own calls cannot be foreseen without making them."""
 
     @property
     def usage(self) -> Usage:
         return sum(self.by_scorer.values(), Usage(cost=None) if self.unknown else FREE)
 
 
-def estimate(
-    tasks: Iterable[Task],
-    size: int,
-    scorers: list[Scorer[Any, Any]],
-    has_target: bool,
-    replies: Replies | None,
-    redact: Redact | None,
-) -> Estimate:
-    paid = [scorer for scorer in scorers if hasattr(scorer.judge, "prices")]
-    unknown = [scorer.name for scorer in scorers if scorer.judge is None and scorer.needs_loop]
-    result = Estimate(size, 0, ByScorer({s.name: FREE for s in scorers if s.name not in unknown}), unknown)
-    runs = ((task.place.repeat, run) for task in tasks for run in _runs(task, has_target))
+def estimate(plan: Plan, replies: ReplyCache | None, redact: Redact | None) -> Estimate:
+    has_target = plan.agent is not None
+    unknown = [scorer.name for scorer in plan.scorers if any(map(_is_opaque, scorer.parts))]
+    known = [scorer for scorer in plan.scorers if scorer.name not in unknown]
+    result = Estimate(plan.identity["size"], 0, ByScorer({scorer.name: FREE for scorer in known}), unknown)
+    paid = [(scorer.name, part) for scorer in known for part in scorer.parts if part.judge and part.judge.prices]
+    runs = ((task.place.repeat, run) for task in plan.tasks for run in _runs(task, has_target))
+    runs = ((repeat, redacted(run, redact) if redact else run) for repeat, run in runs)
     asked: set[int] = set()
-    ended: SimpleQueue[Score] = SimpleQueue()
-    while batch := list(islice(runs, _BATCH)):
-        result.target_calls += len(batch) * has_target
-        meters = []
-        for repeat, run in batch:
-            for scorer in paid:
-                meters.append(meter := _Meter(scorer, replies, None if has_target else asked))
-                session = Session(meter if replies else None, meter, repeat)
-                scorer.submit(redacted(run, redact) if redact else run, session, ended.put)
-        for _ in meters:
-            ended.get()
-        for meter in meters:
-            result.by_scorer[meter.scorer.name] += meter.usage()
+
+    async def measure(name: str, part: Definition, run: Run, repeat: int) -> None:
+        meter = _Meter(part, replies, None if has_target else asked)
+        await Scoring(part, run, Session(meter if replies else None, meter, repeat)).score()
+        result.by_scorer[name] += meter.usage()
+
+    async def measure_all(batch: Iterable[tuple[int, Run]]) -> None:
+        await asyncio.gather(*(measure(name, part, run, repeat) for repeat, run in batch for name, part in paid))
+
+    with outside_live_scoring():
+        while batch := list(islice(runs, _BATCH)):
+            result.target_calls += len(batch) * has_target
+            shared_loop().wait(measure_all(batch))
     return result
 
 
-def _runs(task: Task, has_target: bool) -> Iterator[Run]:
+def _is_opaque(scorer: Definition) -> bool:
+    return not scorer.judge and any(action.needs_loop and not action.parts for _, action in scorer.actions)
+
+
+def _runs(task: Task, has_target: bool) -> list[Run]:
+    """For a target, the golden answer, or else the question, stands in for the reply and for missing context."""
     if task.case is None:
-        yield from task.runs or ()
-    elif has_target:
-        yield from _imagined(task.case)
-    else:
-        yield Run(**task.case.fields)
-
-
-def _imagined(case: Case) -> list[Run]:
-    """The golden answer, or else the question, stands in for the reply and for missing context."""
-    script = Script(case, "", is_watched=False)
+        return [answer.run for answer in task.answers or ()]
+    if not has_target:
+        return [Answer.saved_in(task.case).run]
+    script = Script(task.case, "", is_watched=False)
     for exchange in script:
         asked = Run(**exchange.asked)
-        exchange.reply = next(iter(asked.expected_texts), asked.input_text)
-        exchange.note(context=asked.context or exchange.reply)
-    return script.runs
+        reply = next(iter(asked.expected_texts), asked.input_text)
+        exchange.note(context=asked.context or reply)
+        script.answered(reply)
+    return [answer.run for answer in script.answers]
 
 
 @dataclass
-class _Meter:
+class _Meter(Budget):
     """The cache and the budget of one score. It notes each request, and lets none through."""
 
-    scorer: Scorer[Any, Any]
-    replies: Replies | None
+    scorer: Definition
+    replies: ReplyCache | None
     asked: set[int] | None
     """The requests so far. None when the replies are imagined, since real ones would match no others."""
     requested: Usage = FREE
@@ -109,12 +106,9 @@ class _Meter:
     def put(self, key: str, reply: str) -> None:
         """No reply ever arrives."""
 
-    def reserve(self, judge: str, estimate: Usage) -> None:
+    async def reserve(self, judge: str, estimate: Usage) -> None:
         self.requested += estimate
         raise Skip
-
-    def settle(self, judge: str, estimate: Usage, spent: Usage) -> None:
-        """No request is ever reserved."""
 
     def usage(self) -> Usage:
         """Prompts that depend on the first reply are taken to be the size of the first."""

@@ -8,13 +8,13 @@ from statistics import fmean
 from typing import Any, Literal, overload
 
 from scorekit.core.run import Run
-from scorekit.core.score import Score, Status
+from scorekit.core.score import Place, Score, Status
 from scorekit.core.usage import FREE, Usage
 from scorekit.experiments.by_scorer import ByScorer
 from scorekit.experiments.owner import is_alive
-from scorekit.experiments.summary import Summary
-from scorekit.store.database import Database
-from scorekit.store.experiments import Header, Outcome, Place, Results
+from scorekit.store.experiments import Header, Outcome, Results
+from scorekit.store.store import Store
+from scorekit.store.summary import Summary
 
 _PAGE = 500
 _MOST_AT_ONCE = 10_000
@@ -45,7 +45,7 @@ class CaseResult:
 
 
 class Experiment:
-    def __init__(self, database: Database, header: Header) -> None:
+    def __init__(self, store: Store, header: Header) -> None:
         self.header = header
         self.id, self.name, self.created_at = header.id, header.name, header.created_at
         self.size: int = header.data["size"]
@@ -53,11 +53,11 @@ class Experiment:
         self.repeats: int = header.data["repeats"]
         self.has_turns: bool = header.data["has_turns"]
         self.target: str | None = header.data["target"]
-        self.results = Results(database, header.id, [scorer["scorer"] for scorer in header.data["scorers"]])
+        self.results = Results(store, header.id, [scorer["scorer"] for scorer in header.data["scorers"]])
 
     @cached_property
     def status(self) -> Literal["running", "complete", "incomplete"]:
-        """An incomplete experiment resumes when it is run again."""
+        """An incomplete experiment goes on when it is run again with `resume=True`."""
         if self.header.status == "running" and is_alive(self.header.data["owner"]):
             return "running"
         return "complete" if self.header.status == "complete" else "incomplete"
@@ -80,14 +80,8 @@ class Experiment:
 
     @cached_property
     def summary(self) -> ByScorer[Summary]:
-        summary: ByScorer[Summary] = ByScorer()
-        for scorer in self.header.data["scorers"]:
-            sums = dict(self.sums[scorer["scorer"]])
-            cost, unpriced = sums.pop("cost"), sums.pop("unpriced")
-            counts = (sums.pop(name) for name in ("calls", "input_tokens", "output_tokens"))
-            usage = Usage(*counts, cost=None if unpriced else cost)  # type: ignore[misc]
-            summary[scorer["scorer"]] = Summary(**scorer, **sums, usage=usage)
-        return summary
+        scorers = self.header.data["scorers"]
+        return ByScorer({each["scorer"]: Summary.of(each | self.sums[each["scorer"]]) for each in scorers})
 
     @property
     def usage(self) -> Usage:
@@ -102,14 +96,14 @@ class Experiment:
     def cases(self, limit: int = 100, offset: int = 0) -> list[CaseResult]:
         """A page of the cases, without those that have no score yet."""
         numbers = range(self.size)[max(offset, 0) :][: max(limit, 0)]
-        by_case = groupby(self.results.scores_of(numbers), lambda score: Place.of(score.run_key).case)
+        by_case = groupby(self.results.scores_of(numbers), lambda score: score.place.case)
         return [CaseResult(number, list(scores)) for number, scores in by_case]
 
     def worst(self, scorer: str, limit: int = 5) -> list[Score]:
         """The worst scores that are short of perfect, worst first. Of a turn's repeats, only the worst."""
         by_turn: dict[Place, Score] = {}
         for score in self.results.worst(scorer, self.summary[scorer].best, min(limit * self.repeats, _MOST_AT_ONCE)):
-            by_turn.setdefault(Place.of(score.run_key)._replace(repeat=0), score)
+            by_turn.setdefault(score.place._replace(repeat=0), score)
         return list(by_turn.values())[:limit]
 
     def first(self, scorer: str, status: Status, limit: int = 5) -> list[Score]:

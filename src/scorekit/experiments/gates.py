@@ -82,7 +82,7 @@ def _check_scoring(experiment: Experiment) -> Check:
     summaries = experiment.summary.values()
     scored, errors = sum(each.scored for each in summaries), sum(each.errors for each in summaries)
     if experiment.stopped:
-        return Check("scoring", Exit.ERRORS, f"Incomplete. {experiment.stopped} Run it again to resume.")
+        return Check("scoring", Exit.ERRORS, f"Incomplete. {experiment.stopped} To go on, run it again with --resume.")
     if errors:
         return Check("scoring", Exit.ERRORS, f"Errors in {errors:,} of {len(experiment.scores):,} scores.")
     if not scored:

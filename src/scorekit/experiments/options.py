@@ -3,7 +3,8 @@ from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
 from scorekit.core.errors import UsageError, did_you_mean
-from scorekit.store.experiments import MAX_REPEATS
+
+MAX_REPEATS = 1000
 
 
 class EvaluateOptions(TypedDict, total=False):
@@ -22,7 +23,7 @@ class EvaluateOptions(TypedDict, total=False):
     cache: bool
     """False asks the judge again, even what it has answered before."""
     resume: bool
-    """False starts afresh, even if the same experiment was interrupted."""
+    """True goes on with this name's unfinished experiment, and so vouches that the target has not changed."""
     progress: bool
     """The bar shows only on a terminal."""
 
@@ -37,7 +38,7 @@ class Options:
     max_cost: float | None = None
     max_calls: int | None = None
     cache: bool = True
-    resume: bool = True
+    resume: bool = False
     progress: bool = True
 
     @classmethod

@@ -1,14 +1,16 @@
 """One case, played against a target turn by turn."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from scorekit.core.errors import describe
 from scorekit.core.messages import Message, read_transcript
 from scorekit.core.recording import Recording
+from scorekit.core.redaction import Redact, redacted
 from scorekit.core.run import Run, new_id
-from scorekit.core.turn import Turn
+from scorekit.core.turn import Responder, Turn
 from scorekit.core.values import snapshot
 from scorekit.experiments.datasets import Case
 
@@ -17,10 +19,34 @@ Fields = dict[str, Any]
 _GOLDEN = ("expected", "expected_tools")
 
 
-class Exchange(Recording):
-    """One turn. Enter it around the call to the target, and set `reply`."""
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    respond: Responder
+    is_watched: bool
 
-    __slots__ = ("asked", "reply", "started", "turn")
+
+@dataclass(slots=True)
+class Answer:
+    """The run of one turn."""
+
+    run: Run
+    steps: Sequence[Run] = ()
+    key: str = ""
+    """Set once it is stored in the experiment."""
+
+    @classmethod
+    def saved_in(cls, case: Case) -> "Answer":
+        return cls(Run(**case.fields, id=case.id, source="experiment"))
+
+    def redacted(self, redact: Redact) -> "Answer":
+        return Answer(redacted(self.run, redact), [redacted(step, redact) for step in self.steps])
+
+
+class Exchange(Recording):
+    """One turn. Enter it around the call to the target."""
+
+    __slots__ = ("asked", "started", "turn")
 
     def __init__(self, asked: Fields, thread_id: str) -> None:
         super().__init__("experiment")
@@ -29,20 +55,19 @@ class Exchange(Recording):
         extras = metadata | {name: asked[name] for name in ("context", "instructions") if name in asked}
         self.turn = Turn(value, history, str(asked.get("thread_id", thread_id)), extras)
         self.asked = asked | {"input": snapshot(value)}  # The target may change what it is given.
-        self.reply: Any = None
         self.started = time.time()
         if metadata:
             self.note(metadata=metadata)
 
-    def ended(self, is_watched: bool) -> Run:
+    def ended(self, reply: Any, is_watched: bool) -> Run:
         """What the target retrieved wins over the dataset's context, and the dataset's golden answer over its own."""
         defaults = dict(self.asked)
         if is_watched and self.steps:
             own = self.steps[-1]
-            self.reply = self.reply if own.output is None else own.output
+            reply = reply if own.output is None else own.output
             defaults = {name: getattr(own, name) for name in (*_GOLDEN, "history")} | defaults
         if "output" not in self.fields:
-            self.note(output=self.reply)
+            self.note(output=reply)
         for name in self.asked.keys() & _GOLDEN:
             self.fields.pop(name, None)
         context = defaults.pop("context", None)
@@ -51,33 +76,46 @@ class Exchange(Recording):
 
 
 class Script:
-    """Yields an exchange for each turn. Each later turn sees the replies to the earlier ones."""
+    """Yields an exchange for each turn, which is then `answered`. Each later turn sees the earlier replies."""
 
     def __init__(self, case: Case, target: str, is_watched: bool) -> None:
         self._thread_id = new_id()
         self._turns = _turns(case, self._thread_id)
         self._identity: Fields = {"id": case.id, "target": target}
         self._is_watched = is_watched
-        self.runs: list[Run] = []
+        self._exchange = Recording("experiment")
+        self.answers: list[Answer] = []
 
     def __iter__(self) -> Iterator[Exchange]:
         for fields in self._turns:
-            exchange = Exchange(fields | self._identity | self._history(), self._thread_id)
-            yield exchange
-            self.runs.append(exchange.ended(self._is_watched))
+            self._exchange = Exchange(fields | self._identity | self._history(), self._thread_id)
+            yield self._exchange
 
-    def failed(self, error: BaseException) -> list[Run]:
-        """The runs so far, and a failed one for each turn that is left."""
-        runs, why = self.runs.copy(), describe(error)
-        for fields in self._turns[len(runs) :]:
-            runs.append(Recording("experiment").run(**fields | self._identity, error=why))
+    def answered(self, reply: Any) -> None:
+        assert isinstance(self._exchange, Exchange)
+        self.answers.append(Answer(self._exchange.ended(reply, self._is_watched), self._steps()))
+
+    def failed(self, error: BaseException) -> None:
+        """Every turn that is left gets a failed run."""
+        why = describe(error)
+        for fields in self._turns[len(self.answers) :]:
+            self.answers.append(
+                Answer(Recording("experiment").run(**fields | self._identity, error=why), self._steps())
+            )
             why = f"an earlier turn failed with {describe(error)}"
-        return runs
+
+    def _steps(self) -> list[Run]:
+        """A watched target's own run is the case's, and no step of it."""
+        steps, self._exchange = self._exchange.nested.copy(), Recording("experiment")
+        is_own = (
+            steps and not steps[-1].parent_id and (self._is_watched or steps[-1].target == self._identity["target"])
+        )
+        return steps[:-1] if is_own else steps
 
     def _history(self) -> Fields:
-        if not self.runs:
+        if not self.answers:
             return {}
-        last = self.runs[-1]
+        last = self.answers[-1].run
         return {"history": [*last.history, Message("user", last.input_text), Message("assistant", last.output_text)]}
 
 

@@ -5,86 +5,69 @@ import concurrent.futures
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from scorekit.core.background import BackgroundLoop, PerProcess
+from scorekit.core.concurrency import BackgroundLoop, PerProcess, on_own_thread
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.redaction import Redact
 from scorekit.core.run import new_id
 from scorekit.experiments import work
-from scorekit.experiments.agent import Agent, Player
-from scorekit.experiments.agent_version import agent_version
-from scorekit.experiments.budget import unknown_price
 from scorekit.experiments.datasets import Data, read_cases
 from scorekit.experiments.estimate import Estimate, estimate
 from scorekit.experiments.experiment import Experiment
 from scorekit.experiments.options import Options
 from scorekit.experiments.owner import this_process
-from scorekit.experiments.runner import Runner
+from scorekit.experiments.runner import Plan, Runner
+from scorekit.experiments.script import Agent
+from scorekit.judges.budget import Budget
+from scorekit.pipeline.definition import Session
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
-from scorekit.store.database import Database
 from scorekit.store.experiments import Header, Headers
-from scorekit.store.replies import Replies
+from scorekit.store.replies import RunReplies
+from scorekit.store.store import Store
 
 log = logging.getLogger("scorekit")
 
-_TARGET_CALLS_AT_ONCE = 8
-
-
-@dataclass
-class Plan:
-    """An experiment that is checked and ready to start."""
-
-    name: str
-    tasks: Iterator[work.Task]
-    scorers: list[Scorer[Any, Any]]
-    options: Options
-    identity: dict[str, Any]
-    """With the scorers, what must be the same for an experiment to resume."""
-    agent: Agent | None = None
-    unfinished: str | None = None
-
 
 class Experiments:
-    def __init__(self, database: Database, redact: Redact | None, scorer_timeout: float) -> None:
-        self._database, self._redact, self._scorer_timeout = database, redact, scorer_timeout
-        self._headers = Headers(database)
+    def __init__(self, store: Store, redact: Redact | None, scorer_timeout: float) -> None:
+        self._store, self._redact, self._scorer_timeout = store, redact, scorer_timeout
+        self._headers = Headers(store.database)
         # One loop for all evaluations, since an agent's HTTP client stays bound to the first that it meets.
         self._loop = PerProcess(lambda: BackgroundLoop("scorekit targets"))
 
     def plan(self, data: Data, agent: Agent | None, scorers: Any, options: Options) -> Plan:
-        scorers = _checked(scorers, options)
+        scorers, repeats = _checked(scorers, options), options.repeats
         dataset = read_cases(data, columns=options.columns, has_target=agent is not None)
-        identity = {
-            "size": len(dataset),
-            "repeats": options.repeats,
-            "target": agent and agent.name,
-            "source": [dataset.fingerprint, agent and agent_version(agent.source)],
-        }
+        identity = {"dataset": dataset.fingerprint, "rescores": None, "target": agent and agent.name}
         name = options.name or (Path(data).stem if isinstance(data, str | os.PathLike) else "experiment")
-        return Plan(
-            name, work.from_dataset(dataset, options.repeats, agent is not None), scorers, options, identity, agent
-        )
+        tasks = work.from_dataset(dataset, repeats, has_target=agent is not None)
+        return Plan(name, tasks, scorers, options, identity | {"size": len(dataset), "repeats": repeats}, agent)
 
     def plan_rescoring(self, stored: Experiment | str, scorers: Any, options: Options) -> Plan:
         stored = self.find(stored) if isinstance(stored, str) else stored
         if options.repeats != 1 or options.columns:
             raise UsageError("Rescoring keeps an experiment's cases and repeats. Leave out repeats and columns.")
-        identity = {"size": stored.size, "repeats": stored.repeats, "target": stored.target, "source": [stored.id]}
-        tasks = work.from_stored_runs(stored)
-        plan = Plan(options.name or stored.name, tasks, _checked(scorers, options), options, identity)
+        name, original = options.name or stored.name, stored.header.data["rescores"]
+        if options.resume and original and stored.status == "incomplete" and name == stored.name:
+            stored = self.find(original)  # The name has come to mean the unfinished rescoring itself.
+        identity: dict[str, Any] = {"dataset": None, "rescores": stored.id, "target": stored.target}
+        identity |= {"size": stored.size, "repeats": stored.repeats}
+        plan = Plan(name, work.from_stored_runs(stored), _checked(scorers, options), options, identity)
         if stored.status != "complete" and not stored.results.has_runs_of(stored.size * stored.repeats):
             plan.unfinished = f"The experiment that it rescores lacks some replies. {stored.stopped}"
         return plan
 
     def run(self, plan: Plan) -> Experiment:
         runner = self._runner(plan, None)
-        ended = runner.start()
+        ended = on_own_thread(runner.run, "scorekit experiment")
         try:
             return ended.result()
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"To go on with {plan.name!r}, make the same call with resume=True.")
+            raise
         finally:
             runner.interrupt()
             concurrent.futures.wait([ended])
@@ -92,7 +75,7 @@ class Experiments:
     async def arun(self, make_plan: Callable[[], Plan]) -> Experiment:
         loop = asyncio.get_running_loop()
         runner = await asyncio.to_thread(lambda: self._runner(make_plan(), loop))
-        ended = asyncio.wrap_future(runner.start())
+        ended = asyncio.wrap_future(on_own_thread(runner.run, "scorekit experiment"))
         try:
             return await asyncio.shield(ended)
         finally:
@@ -100,14 +83,13 @@ class Experiments:
             await asyncio.wait([ended])
 
     def estimate(self, plan: Plan) -> Estimate:
-        replies = Replies(self._database) if plan.options.cache else None
-        return estimate(plan.tasks, plan.identity["size"], plan.scorers, bool(plan.agent), replies, self._redact)
+        return estimate(plan, RunReplies(self._store.database, {}, "") if plan.options.cache else None, self._redact)
 
     def find(self, name_or_id: str) -> Experiment:
         for experiment in self.newest(1, named=name_or_id):
             return experiment
         hint = did_you_mean(name_or_id, set(self._headers.names()))
-        raise UsageError(f"There is no experiment {name_or_id!r} in {self._database.name}. {hint}")
+        raise UsageError(f"There is no experiment {name_or_id!r} in {self._store.database.name}. {hint}")
 
     def baseline(self, name_or_id: str) -> Experiment:
         """The latest that is complete, scored something and was not rejected, if there is one."""
@@ -123,43 +105,46 @@ class Experiments:
         self._headers.take_over(header, header._replace(data=header.data | {"rejected": True}))
 
     def newest(self, limit: int | None = None, offset: int = 0, *, named: str | None = None) -> list[Experiment]:
-        return [Experiment(self._database, header) for header in self._headers.newest(limit, offset, named=named)]
+        return [Experiment(self._store, header) for header in self._headers.newest(limit, offset, named=named)]
 
     def count(self) -> int:
         return len(self._headers.names())
 
     def _runner(self, plan: Plan, loop: asyncio.AbstractEventLoop | None) -> Runner:
-        options, player = plan.options, None
-        experiment, tasks = self._open(plan)
-        if plan.agent:
-            at_once = int(options.concurrency or _TARGET_CALLS_AT_ONCE)
-            player = Player(plan.agent, loop or self._loop.get().loop, at_once, options.timeout)
-        settings = (options, self._redact, self._scorer_timeout, loop, plan.unfinished)
-        return Runner(experiment, tasks, plan.scorers, player, *settings)
-
-    def _open(self, plan: Plan) -> tuple[Experiment, Iterator[work.Task]]:
-        """The name's latest experiment if it is this one left unfinished, and else a new one."""
         identity = plan.identity | {"scorers": list(map(_described, plan.scorers))}
         data = identity | {"owner": this_process(), "has_turns": False}
-        for latest in self.newest(1, named=plan.name) if plan.options.resume else ():
-            if latest.status == "incomplete" and all(latest.header.data[key] == identity[key] for key in identity):
-                header = latest.header._replace(status="running", data=data | {"has_turns": latest.has_turns})
-                if self._headers.take_over(latest.header, header):
-                    log.warning("Resuming %r. To start afresh, pass --no-resume or resume=False.", plan.name)
-                    experiment = Experiment(self._database, header)
-                    return experiment, work.resumed(plan.tasks, experiment)
-        header = Header(new_id()[:20], plan.name, time.time(), "running", data)
-        self._headers.add(header)
-        return Experiment(self._database, header), plan.tasks
+        if plan.options.resume and (experiment := self._reopen(plan.name, identity, data)):
+            plan.tasks = work.resumed(plan.tasks, experiment)
+        else:
+            experiment = Experiment(self._store, Header(new_id()[:20], plan.name, time.time(), "running", data))
+            self._headers.add(experiment.header)
+        limits = plan.options.max_cost, plan.options.max_calls
+        session = Session(
+            budget=Budget(*limits) if limits != (None, None) else None, timeout=self._scorer_timeout, loop=loop
+        )
+        return Runner(experiment, plan, session, loop or self._loop.get().loop, self._redact)
+
+    def _reopen(self, name: str, identity: dict[str, Any], data: dict[str, Any]) -> Experiment | None:
+        """The name's latest experiment, if it is this one left unfinished."""
+        latest = next(iter(self.newest(1, named=name)), None)
+        if latest is None or latest.status == "complete":
+            log.warning("%r has nothing unfinished to resume, so it starts afresh.", name)
+            return None
+        if changed := [key for key in identity if latest.header.data[key] != identity[key]]:
+            log.warning("%r starts afresh, since it differs from the unfinished one in: %s.", name, ", ".join(changed))
+            return None
+        header = latest.header._replace(status="running", data=data | {"has_turns": latest.has_turns})
+        if latest.status == "running" or not self._headers.take_over(latest.header, header):
+            raise UsageError(f"{name!r} is still running. Stop it first, or start another without resuming.")
+        log.warning("Resuming %r.", name)
+        return Experiment(self._store, header)
 
 
 def _checked(given: Any, options: Options) -> list[Scorer[Any, Any]]:
     scorers = distinct_scorers(given, "The evaluation")
     if not scorers:
         raise UsageError("An evaluation needs a scorer. Pass scorers=[...], or on the command line -s NAME.")
-    for judge in (scorer.judge for scorer in scorers if scorer.judge and options.max_cost is not None):
-        if (prices := getattr(judge, "prices", None)) and prices.cost(1, 1) is None:
-            raise UsageError(unknown_price(judge.name))
+    Budget(options.max_cost).check(each for scorer in scorers for each in scorer.prices)
     return scorers
 
 

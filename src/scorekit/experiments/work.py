@@ -1,15 +1,16 @@
 """What is left to do in an experiment, in case order."""
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from scorekit.core.messages import Message
 from scorekit.core.run import HISTORY_TURNS, Run
+from scorekit.core.score import Place
 from scorekit.experiments.datasets import Case, Dataset
 from scorekit.experiments.experiment import Experiment
-from scorekit.store.experiments import Place
+from scorekit.experiments.script import Answer
+from scorekit.store.pruning import delete_runs
 
 _OPEN_THREADS = 20_000
 
@@ -19,11 +20,11 @@ class Task:
     """One repeat of one case."""
 
     place: Place
-    case: Case | None
-    runs: list[Run] | None = None
+    case: Case | None = None
+    answers: list[Answer] | None = None
     """One for each turn, if they exist already."""
-    finished: Collection[tuple[str, str]] | None = None
-    """If the runs are stored in this experiment: the run's key and the scorer's name, for each score they have."""
+    finished: Collection[tuple[str, str]] = ()
+    """The run's key and the scorer's name, for each score that the experiment has."""
 
 
 def from_dataset(dataset: Dataset, repeats: int, has_target: bool) -> Iterator[Task]:
@@ -49,27 +50,30 @@ def _as_conversations(saved: Iterable[Case]) -> Iterator[Case]:
 
 def from_stored_runs(experiment: Experiment) -> Iterator[Task]:
     for page in experiment.pages():
-        for place, runs in _stored(experiment, page).items():
-            yield Task(place, None, runs)
+        for place, answers in _stored(experiment, page, as_copies=True).items():
+            yield Task(place, None, answers)
 
 
 def resumed(tasks: Iterable[Task], experiment: Experiment) -> Iterator[Task]:
     """The tasks, with what the experiment has for them. Scores that failed are made again, and so are replies."""
     results, pages = experiment.results, experiment.pages()
-    results.delete_errors()
     page = range(0)
     for task in tasks:
         while task.place.case not in page:
             page = next(pages)
-            stored, finished = _stored(experiment, page), results.finished(page)
-        runs = stored.get(task.place)
-        if runs and task.case and experiment.target and any(run.error for run in runs):
-            results.delete_runs([task.place._replace(turn=turn).key(experiment.id) for turn in range(len(runs))])
-        elif runs:
-            task.runs, task.finished = runs, finished
+            results.delete_errors(page)
+            stored, finished = _stored(experiment, page, as_copies=False), results.finished(page)
+        answers = stored.get(task.place)
+        if answers and task.case and experiment.target and any(answer.run.error for answer in answers):
+            delete_runs(results.store, [answer.key for answer in answers])
+        elif answers:
+            task.answers, task.finished = answers, finished
         yield task
 
 
-def _stored(experiment: Experiment, page: range) -> dict[Place, list[Run]]:
-    by_task = groupby(experiment.results.runs_of(page).items(), lambda pair: Place.of(pair[0])._replace(turn=0))
-    return {place: [run for _, run in pairs] for place, pairs in by_task}
+def _stored(experiment: Experiment, page: range, as_copies: bool) -> dict[Place, list[Answer]]:
+    steps = experiment.results.steps_of(page) if as_copies else {}
+    answers = defaultdict(list)
+    for place, (key, run) in experiment.results.runs_of(page).items():
+        answers[place._replace(turn=0)].append(Answer(run, steps.get(place, ()), "" if as_copies else key))
+    return answers

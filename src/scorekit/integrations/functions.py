@@ -9,7 +9,7 @@ from scorekit.core.errors import UsageError
 from scorekit.core.turn import Responder, Turn
 from scorekit.integrations.adapters import Watch
 from scorekit.live import wrappers
-from scorekit.pipeline.action import is_async
+from scorekit.pipeline.definition import is_async
 
 
 def name_of(function: Any) -> str:

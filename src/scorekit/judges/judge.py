@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from scorekit.core.items import Item
 from scorekit.core.score import Evidence
+from scorekit.judges.prices import Prices
 from scorekit.judges.tab import Tab
 
 Material = Mapping[str, str | Sequence[str] | None]
@@ -31,6 +32,15 @@ class Judge(ABC):
     name: str
     identity: str
     """Changes with whatever changes the verdicts. It is part of scorers' versions, and holds no secret."""
+    prices: Sequence[Prices] = ()
+    """Of each model that it pays for. Budgets and estimates go by these."""
+    concurrency: int = 16
+    """How many questions it can usefully have under way."""
+
+    @property
+    def is_down(self) -> bool:
+        """Whether its latest request met an outage or a rate limit."""
+        return False
 
     @abstractmethod
     def check(self, scorer: str, task: str | None) -> None:

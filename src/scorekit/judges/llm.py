@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from scorekit.core.background import PerProcess
+from scorekit.core.concurrency import PerProcess
 from scorekit.core.errors import JudgeError, UsageError, missing_extra
 from scorekit.core.score import Evidence
 from scorekit.core.values import shorten
@@ -56,9 +56,13 @@ class LLMJudge(Judge):
             raise UsageError("A judge's concurrency, timeout and requests_per_minute must be above zero.")
         transport = self._connect(model, base_url, api_key, dict(settings or {}))
         self.name = f"{transport.provider}:{transport.model}"
-        self.identity = json.dumps([self.name, transport.address, settings], sort_keys=True, default=str)
+        # Replies are cached under this.
+        self.identity = self._source = json.dumps(
+            [self.name, transport.address, transport.settings or None], sort_keys=True, default=str
+        )
         self.concurrency = concurrency
-        self.prices = prices = Prices(transport.provider, transport.model, transport.address, price)
+        prices = Prices(transport.provider, transport.model, transport.address, price)
+        self.prices = [prices]
         self._secrets = transport.secrets
 
         def make_caller() -> "Caller":
@@ -74,6 +78,10 @@ class LLMJudge(Judge):
             )
 
         self._caller = PerProcess(make_caller)
+
+    @property
+    def is_down(self) -> bool:
+        return bool((caller := self._caller.peek()) and caller.is_down)
 
     def check(self, scorer: str, task: str | None) -> None:
         """An LLM can serve any scorer."""
@@ -146,7 +154,7 @@ class LLMJudge(Judge):
         tab.prompts.append(prompt := request.text)
         try:
             # The prompt describes the schema, so it stands for both.
-            text = await tab.once(f"{self.identity}\n{prompt}", valid_reply)
+            text = await tab.once(f"{self._source}\n{prompt}", valid_reply)
         except JudgeError as error:
             error.args = (self._without_secrets(str(error)),)
             raise

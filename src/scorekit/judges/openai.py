@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
-from scorekit.core.background import PerProcess, shared_loop
+from scorekit.core.concurrency import PerProcess, shared_loop
 from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable, UsageError, describe
 from scorekit.core.values import shorten
 from scorekit.judges.transport import Reply, Request, http_failure
@@ -46,7 +46,7 @@ class OpenAITransport:
         self.secrets = [secret for secret in (key, url.password, *in_query) if secret]
         self._url = url._replace(path=url.path.rstrip("/") + "/chat/completions").geturl()
         self._headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-        self._settings = settings
+        self.settings = settings
 
     async def send(self, request: Request) -> Reply:
         import aiohttp
@@ -79,7 +79,7 @@ class OpenAITransport:
 
     def _body(self, request: Request) -> bytes:
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
-        body = {"model": self.model, "messages": messages, **self._settings}
+        body = {"model": self.model, "messages": messages, **self.settings}
         if request.schema:
             schema = {"name": "reply", "strict": request.strict, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

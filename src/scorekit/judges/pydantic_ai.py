@@ -36,6 +36,7 @@ class PydanticAITransport:
             )
         self._model: Model[Any] = model
         self._settings = cast(ModelSettings, dict(settings))
+        self.settings: Mapping[str, Any] = {**_own_settings(model), **settings}
         self.provider, self.model = model.system, model.model_name
         self.address = (model.base_url or "").rpartition("@")[2].partition("?")[0]
         keys = (api_key, getattr(getattr(model, "client", None), "api_key", None))
@@ -79,6 +80,12 @@ def _connect(name: str, base_url: str | None, api_key: str | None) -> Model[Any]
     if hasattr(client := getattr(model, "client", None), "max_retries"):
         cast(Any, client).max_retries = 0
     return model
+
+
+def _own_settings(model: Model[Any]) -> dict[str, Any]:
+    """A fallback model's are those of the models in it."""
+    inner = [_own_settings(each) for each in getattr(model, "models", ())]
+    return dict(model.settings or {}) | ({"models": inner} if any(inner) else {})
 
 
 def _message(message: Message) -> ModelMessage:

@@ -5,13 +5,16 @@ from functools import cache
 
 from scorekit.judges.judge import Judge
 
+command_judge: str | None = None
+"""What `--judge` names. It is not put in the environment, where the app's other processes would find it."""
+
 
 def resolve_judge(judge: object = None) -> Judge:
     """The judge that was named, else the one in SCOREKIT_JUDGE, else the local one."""
     if isinstance(judge, Judge):
         return judge
     if judge is None:
-        judge = os.environ.get("SCOREKIT_JUDGE", "").strip() or "local"
+        judge = command_judge or os.environ.get("SCOREKIT_JUDGE", "").strip() or "local"
     if judge == "local":
         return _local()
     if isinstance(judge, str):

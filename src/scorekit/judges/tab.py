@@ -7,20 +7,13 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from scorekit.core.usage import FREE, Usage
+from scorekit.judges.budget import Budget
 
 
 class ReplyCache(Protocol):
     def get(self, key: str) -> str | None: ...
 
     def put(self, key: str, reply: str) -> None: ...
-
-
-class Budget(Protocol):
-    def reserve(self, judge: str, estimate: Usage) -> None:
-        """Called before each request. Raises BudgetSpent or Skip to prevent it."""
-
-    def settle(self, judge: str, estimate: Usage, spent: Usage) -> None:
-        """Called after each request that was reserved, whatever came of it."""
 
 
 @dataclass(slots=True)

@@ -46,6 +46,8 @@ class Transport(Protocol):
     model: str
     address: str
     """Where requests go, without credentials."""
+    settings: Mapping[str, Any]
+    """All that is sent with each request, a model object's own settings included."""
     secrets: list[str]
 
     async def send(self, request: Request) -> Reply: ...

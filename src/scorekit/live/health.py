@@ -3,16 +3,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorekit.core.errors import StoreError
-from scorekit.live.recorder import Recorder
-from scorekit.live.roster import Roster
-from scorekit.store.counts import read_counts
-from scorekit.store.database import Database
-from scorekit.store.jobs import Attachment
+from scorekit.live.service import LiveScoring
+from scorekit.store.attachments import current_versions, read_counts
+from scorekit.store.queue import Attachment
 
 
 @dataclass(frozen=True, slots=True)
 class Health:
-    """What became of the live runs of one target, for one scorer.
+    """What became of the live runs of one target, for one scorer. A run counts once, by its latest score or job.
 
     seen = unsampled + sampled, and sampled = pending + scored + skipped + error + lost.
     """
@@ -32,22 +30,34 @@ class Health:
     """Those of the pending that are still only in this process's memory."""
     attached: bool
     """False when this process has no such scorer, and so will never finish its pending jobs."""
+    version: str | None
+    """The current one, which is the one last registered."""
+    other_versions: int
+    """Those of the pending that name a version which this process does not have."""
+    handed_over: int
+    """Jobs that went to the current version, since no process had offered their own for two minutes."""
     write_failures: int
     """How often this process failed to write to the database."""
     store_error: str | None
-    """Why the database cannot be used now. If it cannot be read, the counts are only those in memory."""
+    """Why the database or its queue cannot be used now. If it cannot be read, the counts are only those in memory."""
 
 
-def read_health(database: Database, roster: Roster, recorder: Recorder | None) -> list[Health]:
+def read_health(live: LiveScoring) -> list[Health]:
+    roster, recorder, worker = live.roster, live.recorder.peek(), live.worker.peek()
     counts: dict[Attachment, Counter[str]] = defaultdict(Counter)
-    problem = recorder.failure if recorder else None
+    versions = {attachment: scorer.version for attachment, scorer in roster.scorers.items()}
+    problem = (recorder.failure if recorder else None) or (worker.failure if worker else None)
     is_paused = bool(recorder and recorder.committing.acquire(timeout=1))
     try:
         for outcome, unwritten in recorder.unwritten().items() if recorder else ():
             for attachment, number in unwritten.items():
                 counts[attachment][outcome] += number
-        for attachment, stored in read_counts(database).items():
-            counts[attachment].update(stored)
+        with live.store.database.read() as connection:
+            versions |= current_versions(connection)
+            for target, scorer, outcome, version, number in read_counts(connection, live.store.queue):
+                counts[target, scorer][outcome] += int(number)
+                if outcome == "pending" and (target, scorer, version) not in roster.versions:
+                    counts[target, scorer]["other_versions"] += int(number)
     except StoreError as error:
         problem = str(error)
     finally:
@@ -68,6 +78,9 @@ def read_health(database: Database, roster: Roster, recorder: Recorder | None) -
                 **outcomes,
                 buffered=count["buffered"],
                 attached=attachment in roster.scorers,
+                version=versions.get(attachment),
+                other_versions=count["other_versions"],
+                handed_over=count["handed_over"],
                 write_failures=recorder.failures if recorder else 0,
                 store_error=problem,
             )

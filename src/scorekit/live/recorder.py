@@ -10,13 +10,14 @@ from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 
+from scorekit.core.errors import DiskFull
+from scorekit.live.roster import Roster
 from scorekit.live.warner import Warner
-from scorekit.store.counts import add_counts
+from scorekit.store.attachments import Attached, add_count, confirm, offer, register
 from scorekit.store.database import DuplicateRow, RowRefused
-from scorekit.store.jobs import Attachment, Job
-from scorekit.store.rows import RunRow
+from scorekit.store.queue import Attachment, Job
+from scorekit.store.runs import RunRow, add_runs
 from scorekit.store.store import Store
-from scorekit.store.tables import runs
 
 log = logging.getLogger("scorekit")
 
@@ -24,6 +25,7 @@ COMMIT_WAIT = 0.02
 MAX_BUFFERED_CHARACTERS = 200_000_000
 _BATCH = 500
 _COUNTS_EVERY = 1.0
+_HEARTBEAT = 10.0
 _RETRY_AFTER = 0.5
 
 
@@ -70,21 +72,27 @@ class Recorder:
     """One thread commits whatever has gathered. While the database fails, runs wait in a bounded buffer."""
 
     def __init__(
-        self, store: Store, describe: Callable[[], Mapping[Attachment, str]], capacity: int, on_jobs: Callable[[], None]
+        self,
+        store: Store,
+        roster: Roster,
+        capacity: int,
+        takes_jobs: Callable[[], bool],
+        on_jobs: Callable[[], None],
+        warn: Warner,
     ) -> None:
-        self._store = store
-        self._describe = describe
+        self._store, self._roster, self._takes_jobs, self._warn = store, roster, takes_jobs, warn
         self._capacity = capacity
         self._on_jobs = on_jobs
         self._buffer: deque[Entry] = deque()
         self._characters = 0
         self._unsampled: Counter[Attachment] = Counter()
         self._lost: Counter[Attachment] = Counter()
-        self._described: Mapping[Attachment, str] = {}
+        self._registered: Mapping[Attachment, Attached] = {}
+        self._in_use: set[Attachment] = set()
+        self._shown_at = time.time()
         # Reentrant, like the queue: the collector may close an abandoned stream, and so add a run, anywhere.
         self._lock = threading.RLock()
         self._wakeups: SimpleQueue[threading.Event | None] = SimpleQueue()
-        self._warn_of_failure, self._warn_of_loss = Warner(), Warner()
         self._stopped = False
         self.committing = threading.Lock()
         """Held from a commit until the buffer shows it, so that a reader of both counts each run once."""
@@ -100,7 +108,7 @@ class Recorder:
             is_full = len(self._buffer) >= self._capacity or self._characters > MAX_BUFFERED_CHARACTERS
             if not (is_full or self._stopped):
                 self._buffer.append(entry)
-                self._characters += len(row.data)
+                self._characters += row.size
         if is_full or self._stopped:
             self._lose(entry, "the kit is closed" if self._stopped else "the buffer is full; see buffer_size=")
             return None
@@ -114,9 +122,7 @@ class Recorder:
 
     def unwritten(self) -> dict[str, Counter[Attachment]]:
         with self._lock:
-            buffered = Counter(
-                job.attachment for entry in list(self._buffer) for job in entry.jobs if job.source == "live"
-            )
+            buffered = Counter(job[:2] for entry in list(self._buffer) for job in entry.jobs if job.source == "live")
             return {"buffered": buffered, "unsampled": self._unsampled.copy(), "lost": self._lost.copy()}
 
     @property
@@ -138,6 +144,7 @@ class Recorder:
 
     def _serve(self) -> None:
         waiting: list[threading.Event] = []
+        self._wakeups.put(None)
         counted_at = time.monotonic()
         while not self._stopped:
             with suppress(Empty):
@@ -145,14 +152,18 @@ class Recorder:
                 wakeups += [self._wakeups.get() for _ in range(self._wakeups.qsize())]
                 waiting += filter(None, wakeups)
             try:
+                if self._roster.attached is not self._registered:
+                    self._register()
                 for _ in range(0, len(self._buffer), _BATCH):
                     self._write_runs()
                 if waiting or time.monotonic() - counted_at >= _COUNTS_EVERY:
                     self._write_counts()
                     counted_at = time.monotonic()
+                if abs(time.time() - self._shown_at) >= _HEARTBEAT:
+                    self._show_versions()
             except Exception as error:
                 self.failure, self.failures = str(error), self.failures + 1
-                self._warn_of_failure(f"{error}. Runs wait in memory until it works again.")
+                self._warn("store", f"{error}. Runs wait in memory until it works again.")
                 time.sleep(_RETRY_AFTER)
                 continue
             self.failure = None
@@ -164,11 +175,13 @@ class Recorder:
             batch = list(islice(self._buffer, limit))
         try:
             self._commit(batch)
-        except RowRefused as error:
+        except (RowRefused, DiskFull) as error:
             if len(batch) > 1:
                 for _ in batch:
                     self._write_runs(limit=1)
                 return
+            if isinstance(error, DiskFull):
+                raise
             self._remove(batch)
             # A duplicate was stored already: its commit went through, but the answer never came back.
             if not isinstance(error, DuplicateRow):
@@ -176,35 +189,55 @@ class Recorder:
         self._on_jobs()
 
     def _commit(self, batch: list[Entry]) -> None:
-        database = self._store.database
+        database, jobs = self._store.database, [job for entry in batch for job in entry.jobs]
         with self.committing:
-            with database.write() as connection:
-                database.insert(connection, runs, [entry.row for entry in batch])
-                self._store.jobs.add(connection, [job for entry in batch for job in entry.jobs])
+            with database.write(adding=sum(entry.row.size for entry in batch)) as connection:
+                add_runs(database, connection, [entry.row for entry in batch])
+                self._store.queue.add(connection, jobs)
+            self._in_use.update(job[:2] for job in jobs if job.source == "live")
             self._remove(batch)
 
     def _remove(self, batch: list[Entry]) -> None:
         with self._lock:
             for entry in batch:
                 self._buffer.popleft()
-                self._characters -= len(entry.row.data)
+                self._characters -= entry.row.size
                 entry.settle()
 
     def _write_counts(self) -> None:
         with self._lock:
             unsampled, lost = self._unsampled.copy(), self._lost.copy()
-        descriptions = self._describe()
-        if not (unsampled or lost) and descriptions == self._described:
+        if not (unsampled or lost):
             return
         with self.committing:
             with self._store.database.write() as connection:
-                add_counts(self._store.database, connection, descriptions, unsampled, lost)
+                for attachment in sorted(unsampled + lost):
+                    add_count(connection, attachment, unsampled=unsampled[attachment], lost=lost[attachment])
             with self._lock:
                 self._unsampled -= unsampled
                 self._lost -= lost
-        self._described = descriptions
+
+    def _register(self) -> None:
+        """Before any job names them, so that no other version takes those for abandoned."""
+        database, attached = self._store.database, self._roster.attached
+        if new := {
+            attachment: each for attachment, each in attached.items() if each != self._registered.get(attachment)
+        }:
+            with database.write() as connection:
+                register(database, connection, new)
+                offer(database, connection, [key for key in self._roster.versions if key[:2] in new])
+            self._on_jobs()
+        self._registered = attached
+
+    def _show_versions(self) -> None:
+        with self._store.database.write() as connection:
+            for attachment, attached in sorted(self._registered.items()):
+                confirm(connection, attachment, attached.version, is_in_use=attachment in self._in_use)
+            if self._takes_jobs():
+                offer(self._store.database, connection, self._roster.versions)
+        self._in_use, self._shown_at = set(), time.time()
 
     def _lose(self, entry: Entry, why: str) -> None:
         with self._lock:
-            self._lost.update(job.attachment for job in entry.jobs)
-        self._warn_of_loss(f"A run of {entry.row.target!r} is lost: {why}. kit.health() counts all such runs.")
+            self._lost.update(job[:2] for job in entry.jobs)
+        self._warn("loss", f"A run of {entry.row.target!r} is lost: {why}. kit.health() counts all such runs.")

@@ -1,28 +1,33 @@
-"""Live scoring for one kit: the recorder and the worker of each process, from first use to exit."""
+"""Live scoring for one kit: the recorder and the worker of each process, from first use to exit.
+
+Attaching scorers starts nothing. A process begins once it records a run, flushes, or is told to work.
+"""
 
 import atexit
-import concurrent.futures.thread  # noqa: F401  Its exit hook must be older than ours, to run after it.
 import logging
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
-from scorekit.core.background import PerProcess
-from scorekit.core.errors import StoreError, UsageError
+from scorekit.core.concurrency import PerProcess
+from scorekit.core.errors import StoreError, UsageError, did_you_mean
 from scorekit.core.redaction import Redact, redacted
-from scorekit.core.run import Run, RunFields
-from scorekit.live.job_runner import JobRunner, WorkerSettings
+from scorekit.core.run import Run, RunFields, Source, new_id
+from scorekit.core.score import Score
+from scorekit.judges.budget import Budget
 from scorekit.live.recorder import Entry, Recorder
 from scorekit.live.roster import Roster
 from scorekit.live.target import Kind, Target
 from scorekit.live.warner import Warner
 from scorekit.live.worker import Worker
+from scorekit.pipeline.definition import Session
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
-from scorekit.store.jobs import Job
-from scorekit.store.rows import run_row
+from scorekit.store.queue import Assignee, Attachment, Job
+from scorekit.store.runs import run_row
 from scorekit.store.store import Store
 
 log = logging.getLogger("scorekit")
@@ -34,18 +39,26 @@ _LAST_WRITE_WAIT = 5.0
 @dataclass
 class LiveScoring:
     store: Store
-    settings: WorkerSettings
     works: bool
     exit_timeout: float
+    scorer_timeout: float
     buffer_size: int
+    daily_budget: float | None
     redact: Redact | None
     trace_ids: Callable[[], RunFields]
+    on_score: Callable[[Score], None]
+
+    is_off_when_made: ClassVar[bool] = False
+    """True while a command imports an app only to evaluate it. Such a kit records no run and takes no job."""
 
     def __post_init__(self) -> None:
+        self.is_off = self._closed = self.is_off_when_made
+        self.source: Source = "experiment" if self.is_off else "live"
+        self.targets: dict[str, Target] = {}
         self.roster = Roster()
+        self.process_id = PerProcess(new_id)
         self.recorder = PerProcess(self._start_recorder)
         self.worker = PerProcess(self._start_worker)
-        self._closed = False
         self._warn = Warner()
         self._exit_began: float | None = None
 
@@ -53,92 +66,124 @@ class LiveScoring:
         if not isinstance(name, str) or not name.isprintable() or not name:
             raise UsageError(f"A target's name is a short text such as 'support', not {name!r:.80}.")
         target = Target(name, kind, distinct_scorers(scorers, f"The {kind} {name!r}"), self)
-        for scorer in target.scorers:
-            prices = getattr(scorer.judge, "prices", None)
-            if self.settings.daily_budget is not None and prices and prices.cost(1, 1) is None:
-                raise UsageError(
-                    f"daily_budget= cannot limit {prices.model!r}, whose price is unknown. "
-                    "Pass LLMJudge(price=(input, output)), in dollars per million tokens."
-                )
-            if self.works:
-                scorer.warm_up()
-        if name in _PLACEHOLDER_NAMES and name in self.roster.targets:
-            self._warn(f"Two agents are both called {name!r}, so their scores are pooled. Give each a name=.")
-        self.roster.add(target)
-        self.recorder.get()
-        self.wake_worker()
+        for scorer in () if self.is_off else target.scorers:
+            Budget(self.daily_budget).check(scorer.prices)
+        if name in _PLACEHOLDER_NAMES and name in self.targets:
+            self._warn("name", f"Two agents are both called {name!r}, so their scores are pooled. Give each a name=.")
+        self.targets = self.targets | {name: target}
+        self.roster.add(name, target.scorers, is_agent=kind == "agent")
         return target
 
-    def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]]) -> Entry | None:
+    def target(self, name: str) -> Target:
+        if name not in self.targets:
+            raise UsageError(f"No agent, step or workflow is named {name!r}. {did_you_mean(name, self.targets)}")
+        return self.targets[name]
+
+    def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None:
         """Store a run of an attached target, with a job for each of these scorers."""
-        row = run_row(redacted(run, self.redact) if self.redact else run)
-        now, self._exit_began = time.time(), None
-        jobs = [Job(row.target, scorer.name, row.id, scorer.version, row.source, now) for scorer in scorers]
-        return self.recorder.get().add(row, jobs)
+        row = run_row(redacted(run, self.redact) if self.redact and kept else run, kept=kept)
+        place = row.id, row.source, time.time(), self.process_id.get()
+        self.start()
+        return self.recorder.get().add(row, [Job(row.target, each.name, each.version, *place) for each in scorers])
+
+    def count_unsampled(self, attachments: Sequence[Attachment]) -> None:
+        self.recorder.get().count_unsampled(attachments)
+
+    def start(self) -> Worker | None:
+        """Register this process's versions and, unless it leaves that to others, take their jobs."""
+        if self._closed or not self.roster.scorers:
+            return None
+        self.recorder.get()
+        self._exit_began = None
+        if not self.works:
+            return None
+        worker = self.worker.get()
+        worker.resume()
+        return worker
+
+    def register(self, timeout: float | None = _LAST_WRITE_WAIT) -> bool:
+        """Start, and wait until the versions and every run so far are committed."""
+        self.start()
+        recorder = self.recorder.peek()
+        return not recorder or recorder.drain(timeout)
 
     def wake_worker(self) -> None:
-        if self.works and self.roster.scorers and not self._closed:
-            self.worker.get().wake()
+        if worker := self.worker.peek():
+            worker.wake()
 
     @property
     def outage(self) -> bool:
         """Whether some judge is down or rate-limited right now."""
-        return bool((worker := self.worker.peek()) and worker.waits_for_a_judge)
+        return bool((worker := self.worker.peek()) and any(map(worker.in_outage, self.roster.versions)))
 
     def flush(self, timeout: float | None) -> bool:
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-        if (recorder := self.recorder.peek()) and not recorder.drain(None if timeout is None else max(timeout, 0.02)):
+        if self.is_off:
+            return True
+        if not self.register(None if timeout is None else max(timeout, 0.02)):
             return False
-        self.wake_worker()
-        now, pause = time.time(), 0.005
-        while True:
+        latest, versions, queue = None, list(self.roster.versions), self.store.queue
+        for _ in _polls(deadline):
             with suppress(StoreError):
-                if not self.store.jobs.any_pending(self.roster.scorers, queued_by=now):
-                    return True
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(max(0, min(pause, deadline - time.monotonic())))
-            pause = min(pause * 1.2, 0.05)
+                if latest is None and (worker := self.start()):
+                    worker.takes_suspects_from = 0
+                    worker.take_over()
+                    worker.wake()
+                with self.store.database.read() as connection:
+                    # The jobs' own times, since the clock may have stepped back.
+                    latest = queue.latest(connection) if latest is None else latest
+                    if not queue.having(connection, versions, queued_by=latest):
+                        return True
+        return False
 
     def work(self, stop: threading.Event) -> None:
         """Be a worker until told to stop. The jobs in hand then get `exit_timeout`; the rest are left to others."""
         self.works = True
-        self.wake_worker()
-        while not stop.wait(1):
-            pass
-        self.works = False
-        self.worker.get().stop(self.exit_timeout)
+        if worker := self.start():
+            worker.takes_suspects_from = 0
+            while not stop.wait(1):
+                pass
+            self.works = False
+            worker.stop(self.exit_timeout)
         self.close()
 
     def close(self) -> None:
-        if self._closed:
-            return
-        called_at = time.time()
-        self._finish_up()
-        self._closed = True
-        if worker := self.worker.peek():
-            worker.stop(0)
-            with suppress(StoreError):
-                if self.works and self.store.jobs.any_pending(self.roster.scorers, queued_by=called_at):
-                    log.warning("Some scores are still pending. The next process with their scorers makes them.")
-        atexit.unregister(self.close)
-        if recorder := self.recorder.peek():
-            recorder.stop()
+        if not self._closed:
+            self._finish_up()
+            self._closed = True
+            atexit.unregister(self.close)
+            if recorder := self.recorder.peek():
+                recorder.stop()
+            if worker := self.worker.peek():
+                worker.close()
         self.store.database.close()
 
     def _finish_up(self) -> None:
-        recorder = self.recorder.peek()
+        """Wait for this process's own runs, though not for a judge that is down, and hand back all other jobs."""
+        recorder, worker = self.recorder.peek(), self.worker.peek()
         if self._closed or not recorder:
             return
+        is_first_time = self._exit_began is None
         began = self._exit_began = self._exit_began or time.monotonic()
-
-        def left(seconds: float) -> float:
-            return max(0.0, began + seconds - time.monotonic())
-
         # Pending jobs can wait for the next process, but runs in memory cannot.
         patience = max(self.exit_timeout, _LAST_WRITE_WAIT) if recorder.holds_runs else 1
-        if recorder.drain(left(patience)) and self.works:
-            self.flush(left(self.exit_timeout))
+        is_drained = recorder.drain(max(0, began + patience - time.monotonic()))
+        if not (worker and self.works and is_first_time):
+            return
+        worker.resume(only_own=True)
+        worker.wake()
+        owing: list[Assignee] = []
+        with suppress(StoreError):
+            for _ in _polls(began + self.exit_timeout) if is_drained else ():
+                with self.store.database.read() as connection:
+                    owing = self.store.queue.having(
+                        connection, list(self.roster.versions), origin=self.process_id.get()
+                    )
+                if all(map(worker.in_outage, owing)):
+                    break
+        worker.stop(0)
+        if owing:
+            log.warning("Some scores are still pending. The next process with their scorers makes them.")
 
     def _start_recorder(self) -> Recorder:
         # `atexit` is too late to start threads or resolve hosts, and multiprocessing's children skip it.
@@ -146,7 +191,24 @@ class LiveScoring:
         with suppress(RuntimeError):
             threading._register_atexit(self._finish_up)  # type: ignore[attr-defined]
         atexit.register(self.close)
-        return Recorder(self.store, self.roster.descriptions, self.buffer_size, self.wake_worker)
+        if celery := sys.modules.get("celery.signals"):  # Its children skip both.
+            celery.worker_process_shutdown.connect(lambda **_: self.close(), weak=False)
+        return Recorder(self.store, self.roster, self.buffer_size, self._takes_jobs, self.wake_worker, self._warn)
+
+    def _takes_jobs(self) -> bool:
+        return self.works and self.worker.peek() is not None
 
     def _start_worker(self) -> Worker:
-        return Worker(JobRunner(self.store, self.roster, self.settings))
+        budget = None if self.daily_budget is None else Budget(self.daily_budget, daily=True)
+        session = Session(budget=budget, timeout=self.scorer_timeout)
+        return Worker(self.store, session, self.roster, self.process_id.get(), self.on_score, self._warn)
+
+
+def _polls(deadline: float) -> Iterator[None]:
+    """At least once, and less and less often."""
+    pause = 0.005
+    yield
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(pause * 1.2, 0.05)
+        yield

@@ -5,20 +5,32 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import Any, Literal, Protocol, Unpack
 
 from scorekit.core.errors import describe
 from scorekit.core.recording import Recording, current
-from scorekit.core.run import Run, RunFields, new_id
+from scorekit.core.run import Run, RunFields, Source, new_id
+from scorekit.core.values import as_text
 from scorekit.live.recorder import Entry
 from scorekit.pipeline.scorer import Scorer
-
-if TYPE_CHECKING:
-    from scorekit.live.service import LiveScoring
+from scorekit.store.queue import Attachment
 
 log = logging.getLogger("scorekit")
 
 Kind = Literal["agent", "step", "workflow"]
+
+
+class Destination(Protocol):
+    """Where a target's runs go."""
+
+    source: Source
+    """Of a call that is inside no other."""
+
+    def trace_ids(self) -> RunFields: ...
+
+    def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None: ...
+
+    def count_unsampled(self, attachments: Sequence[Attachment]) -> None: ...
 
 
 @dataclass(eq=False)
@@ -26,7 +38,7 @@ class Target:
     name: str
     kind: Kind
     scorers: list[Scorer[Any, Any]]
-    live: "LiveScoring" = field(repr=False)
+    live: Destination = field(repr=False)
     watched: Any = field(default=None, repr=False)
     """What the user calls: the wrapped function, or the framework's agent."""
 
@@ -49,7 +61,7 @@ class Target:
         if chosen:
             passed_over = [(self.name, scorer.name) for scorer in self.scorers if scorer not in chosen]
         if passed_over:
-            self.live.recorder.get().count_unsampled(passed_over)
+            self.live.count_unsampled(passed_over)
 
 
 class Call(Recording):
@@ -58,7 +70,7 @@ class Call(Recording):
     `finish` and `fail` never raise. They return an entry to wait for, if there is one.
     """
 
-    __slots__ = ("_ended", "_parent", "_started", "_unread", "has_stored_steps", "id", "target")
+    __slots__ = ("_ended", "_parent", "_started", "_threads", "_unread", "has_stored_steps", "id", "target")
 
     def __init__(self, target: Target, input: Any, parent: Recording | None) -> None:
         self.id = run_id = new_id()
@@ -66,7 +78,9 @@ class Call(Recording):
         self._parent = parent
         self._started = time.time()
         self._ended = self.has_stored_steps = False
-        source = parent.source if parent else "live"
+        self._threads: dict[str, str] = {}
+        """Those that its unstored steps named, each with the step's target."""
+        source = parent.source if parent else target.live.source
         # A workflow cannot know yet whether a step will be sampled.
         kept = source == "playground" or target.kind == "workflow" or (parent is not None and parent.kept)
         if source == "live":
@@ -100,7 +114,7 @@ class Call(Recording):
                 return self._record(output)
             if self.source == "live":
                 self.target.count_unsampled()
-                return self._link_steps() if self.has_stored_steps else None
+                return self._pass_over()
         except Exception:
             log.exception("A run of %r could not be recorded.", self.target.name)
         return None
@@ -120,6 +134,8 @@ class Call(Recording):
             parent.add_step(run)
             parent.retrieved |= self.retrieved
         if self.source == "experiment":
+            if parent:
+                parent.nested += [*self.nested, run]
             return None
         if self.source == "playground":
             return self._store(run, self.target.scorers)
@@ -127,16 +143,24 @@ class Call(Recording):
         self.target.count_unsampled(chosen)
         if chosen or self.target.needs_for_history(run) or (self.has_stored_steps and self.target.kind == "workflow"):
             return self._store(run, chosen)
-        return self._link_steps() if self.has_stored_steps else None
+        return self._pass_over()
 
-    def _link_steps(self) -> Entry | None:
-        """Store only the run's place, so that pruning its thread finds the steps that were stored."""
-        return self._store(Run(**self._place() | {"error": "it was not sampled, so its text was not kept"}), [])
+    def _pass_over(self) -> Entry | None:
+        """Pruning a thread must find all that was stored of its turns, so an unsampled run may leave its place."""
+        if self.has_stored_steps:
+            return self._store(_without_text(self._place()), [], kept=False)
+        if isinstance(self._parent, Call):
+            own = self.fields.get("thread_id")
+            self._parent._threads |= self._threads | ({} if own is None else {as_text(own): self.target.name})
+        return None
 
-    def _store(self, run: Run, scorers: list[Scorer[Any, Any]]) -> Entry | None:
+    def _store(self, run: Run, scorers: list[Scorer[Any, Any]], kept: bool = True) -> Entry | None:
         if isinstance(self._parent, Call):
             self._parent.has_stored_steps = True
-        return self.target.live.record(run, scorers)
+        for thread_id in self._threads.keys() - {run.thread_id}:
+            step: RunFields = {"target": self._threads[thread_id], "parent_id": self.id, "thread_id": thread_id}
+            self.target.live.record(_without_text(step), [], kept=False)
+        return self.target.live.record(run, scorers, kept=kept)
 
     def _place(self) -> RunFields:
         return {
@@ -155,6 +179,10 @@ class Call(Recording):
         if own is not None or parent is None:
             return own
         return parent.thread_id if isinstance(parent, Call) else parent.fields.get("thread_id")
+
+
+def _without_text(place: RunFields) -> Run:
+    return Run(**place | {"error": "it was not sampled, so its text was not kept"})
 
 
 def wants(scorer: Scorer[Any, Any], run: Run) -> bool:

@@ -1,140 +1,248 @@
-"""One thread that claims jobs, hands them to their scorers and stores the scores, in batches."""
+"""The engine's work in live scoring: the jobs of the versions that this process has."""
 
 import threading
 import time
 from collections import Counter, deque
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
 
-from scorekit.core.errors import ScorekitError
+from scorekit.core.errors import BudgetSpent, JudgeUnavailable, ScorekitError
+from scorekit.core.recording import Unrecorded, current
+from scorekit.core.run import Run
 from scorekit.core.score import Score
-from scorekit.live.job_runner import SHARED_ATTEMPTS, JobRunner, outage_delay
+from scorekit.engine import Engine, Work
+from scorekit.live.roster import Roster
 from scorekit.live.warner import Warner
-from scorekit.pipeline.lane import BLOCKING_CALLS_AT_ONCE
-from scorekit.store.jobs import LEASE, Attachment, Job
+from scorekit.pipeline.definition import Session
+from scorekit.store.attachments import abandoned
+from scorekit.store.queue import LEASE, LONGEST_DELAY, Assignee, Job, JobKey
+from scorekit.store.runs import earlier_turns, runs_by_key, stored_keys
+from scorekit.store.scores import ScoreRow, score_row
+from scorekit.store.store import Store
+from scorekit.store.upkeep import hand_over
 
-_POLL = 0.25
-_GATHER = 0.01
-_MOST_IN_HAND = 256
+SHARED_ATTEMPTS = 2
+"""A job whose process died this often may be the cause, so from then on it is tried alone."""
+MAX_ATTEMPTS = 4
+OUTAGE_TRIES = 720
+"""About six hours of them."""
+
+_MOST_IN_HAND = 512
 _SUSPECT_ALONE_FOR = 2.0
+_UPKEEP_EVERY = 5.0
 
 
-class Worker:
-    def __init__(self, runner: JobRunner) -> None:
-        self._runner = runner
-        self._woken = threading.Event()
-        self._queue = runner.store.jobs.queue(self.wake)
-        self._held: dict[tuple[str, ...], Job] = {}
-        self._unstarted: deque[Job] = deque()
-        self._finished: deque[tuple[Job, Score]] = deque()
-        self._just_finished: Counter[Attachment] = Counter()
-        self._paused_until: dict[Attachment, float] = {}
-        self._renewed_at = self._suspects_sought_at = self._alone_until = 0.0
+class Worker(Engine):
+    patience = 0.25
+    gathering = 0.02  # Work done in batches costs the app far less than work done reply by reply.
+
+    def __init__(
+        self, store: Store, session: Session, roster: Roster, id: str, on_score: Callable[[Score], None], warn: Warner
+    ) -> None:
+        super().__init__(store, session)
+        self._roster, self._id, self._on_score, self._warn = roster, id, on_score, warn
+        self._held: dict[JobKey, Job] = {}
+        self._unstarted: list[Job] = []
+        self._traced: dict[JobKey, Score] = {}
+        self._oldest_turn: dict[JobKey, str] = {}
+        self._postponed: deque[tuple[Job, JudgeUnavailable]] = deque()
+        self._outages: Counter[tuple[str, ...]] = Counter()
+        self._paused_until: dict[Assignee, float] = {}
+        self._just_stored: Counter[Assignee] = Counter()
+        self._renewed_at = self._alone_until = self._upkeep_at = 0.0
+        self._only_own = self._is_closed = False
         self._stop_at: float | None = None
-        self._warn = Warner()
-        self._thread = threading.Thread(target=self._serve, name="scorekit worker", daemon=True)
-        self._thread.start()
+        self._stopped = threading.Event()
+        self.takes_suspects_from = time.monotonic() + LEASE
+        """A process that never lives this long would only add to the blame."""
+        self.failure: str | None = None
+        for scorer in roster.scorers.values():
+            scorer.executor.get()  # Some Pythons start no thread once they are exiting.
+        threading.Thread(target=self._serve, name="scorekit worker", daemon=True).start()
 
-    def wake(self) -> None:
-        if not self._woken.is_set():
-            self._woken.set()
-
-    @property
-    def waits_for_a_judge(self) -> bool:
-        return any(until > time.monotonic() for until in self._paused_until.copy().values())
+    def resume(self, *, only_own: bool = False) -> None:
+        """Take jobs: any, or only those that this process queued."""
+        self._only_own, self._stop_at = only_own, None
 
     def stop(self, timeout: float) -> None:
         """Take no more jobs, give those in hand this long to finish, and hand back the rest."""
         self._stop_at = time.monotonic() + timeout
+        self._stopped.clear()
         self.wake()
-        self._thread.join(timeout + 5)
+        self._stopped.wait(timeout + 5)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.wake()
+
+    def in_outage(self, assignee: Assignee) -> bool:
+        is_paused = self._paused_until.get(assignee, 0) > time.monotonic()
+        return is_paused or any(judge.is_down for judge in self._roster.versions[assignee].judges)
+
+    def take_over(self) -> None:
+        with self.store.database.read() as connection:
+            found = abandoned(connection, self.store.queue, self._roster.versions)
+        for old, version in found.items():
+            if count := hand_over(self.store, old, version):
+                gone = "No process offers version {2!r} of {1!r} on {0!r}".format(*old)
+                self._warn(gone, f"{gone}, so the current version takes its pending jobs: {count:,}.")
+
+    async def _job(self, job: Job, run: Run) -> None:
+        gave_up = None
+        if job.attempts > MAX_ATTEMPTS:
+            why = f"The process ended {MAX_ATTEMPTS} times while scoring this run. The scorer may be crashing it."
+            gave_up = ScorekitError(why)
+        score = await self.score(self._roster.versions[job.assignee], run, job.run_id, instead=gave_up)
+        if isinstance(score.cause, JudgeUnavailable) and self._outages[job.key] < OUTAGE_TRIES:
+            return self._postponed.append((job, score.cause))
+        if isinstance(score.cause, BudgetSpent):
+            score = replace(score, status="skipped", reason=str(score.cause), error=None)
+        if run.span_id:
+            self._traced[job.key] = score
+        return self.scores.append(score_row(score, job.run_id))
 
     def _serve(self) -> None:
-        while self._stop_at is None or (self._held and time.monotonic() < self._stop_at):
-            self._woken.wait(_POLL / 5 if self._held else _POLL)
-            # Work done in batches costs the app far less than work done reply by reply.
-            time.sleep(_GATHER)
-            self._woken.clear()
+        current.set(Unrecorded())  # A scorer may call a watched agent. Scoring that run could go on for ever.
+        while not self._is_closed:
             try:
-                self._save_finished()
-                self._renew()
-                if self._stop_at is None:
-                    self._claim()
-                    self._start_claimed()
+                self.turn()
+                self.failure = None
             except Exception as error:
-                self._warn(f"Scoring waits: {error}", with_traceback=not isinstance(error, ScorekitError))
-                time.sleep(_POLL)
-        with suppress(ScorekitError):
-            self._save_finished()
-            if held := list(self._held.values()):
-                self._runner.save([], partial(self._queue.release, held=held))
-                self._queue.acknowledge(held)
-        self._queue.close()
+                self.failure = str(error)
+                self._warn("worker", f"Scoring waits: {error}", with_traceback=not isinstance(error, ScorekitError))
+                if self._stop_at is not None and time.monotonic() > self._stop_at:
+                    self._stopped.set()
+                time.sleep(self.patience)
+
+    def take(self) -> Sequence[Work]:
+        self._keep_leases()
+        self._postpone()
+        if (stop_at := self._stop_at) is not None:
+            if not self._held or time.monotonic() >= stop_at:
+                self.store_results()
+                self._hand_back(list(self._held.values()))
+                self._stopped.set()
+            return []
+        if self._only_own:
+            # A judge's calls are paid for already, so they may go on while the process is here anyway.
+            unpaid = (job for job in self._held.values() if not self._roster.versions[job.assignee].prices)
+            self._hand_back([job for job in unpaid if job.origin != self._id])
+        elif time.monotonic() >= self._upkeep_at:
+            self._upkeep_at = time.monotonic() + _UPKEEP_EVERY
+            self.take_over()
+            self.store.queue.tidy(self.store.database)
+        self._claim()
+        return self._load() if self._unstarted else []
+
+    def settle(self, connection: Connection, rows: list[ScoreRow]) -> list[ScoreRow]:
+        by_key = {_job_key(row): row for row in rows}
+        oldest = {key: self._oldest_turn[key] for key in by_key if key in self._oldest_turn}
+        pruned = set(oldest.values()) - stored_keys(connection, set(oldest.values()))
+        # A score that quotes a turn which was pruned meanwhile is made again.
+        again = [key for key, turn in oldest.items() if turn in pruned]
+        if again:
+            self.store.queue.release(connection, self._id, again)
+        stood = self.store.queue.remove(connection, self.store.queue.any_of(by_key.keys() - again)) if rows else []
+        return [by_key[job.key] for job in sorted(stood)]
+
+    def stored(self, rows: list[ScoreRow], wanted: list[ScoreRow]) -> None:
+        keys = list(map(_job_key, rows))
+        for row in wanted:
+            if score := self._traced.get(_job_key(row)):
+                self._on_score(score)
+        self._just_stored = Counter(key[:3] for key in keys)
+        for ended in (*keys, *self._just_stored):
+            self._outages.pop(ended, None)
+        self._forget(keys)
 
     def _claim(self) -> None:
-        now, scorers = time.monotonic(), self._runner.roster.scorers
-        ready = [attachment for attachment in scorers if self._paused_until.get(attachment, 0) <= now]
-        if self._claim_suspect(ready, now):
+        now, queue = time.monotonic(), self.store.queue
+        if now < self._alone_until and any(job.attempts > SHARED_ATTEMPTS for job in self._held.values()):
             return
-        in_hand = Counter(job.attachment for job in self._held.values())
-        for attachment in ready:
+        in_hand = Counter(job.assignee for job in self._held.values() if not self._only_own or job.origin == self._id)
+        room = {}
+        for assignee, scorer in self._roster.versions.items():
             # Each scorer has its own allowance. A slow one leaves jobs for other workers; a quick one takes many.
             # It is above what can run at once, so that the next jobs are ready when those end.
-            at_once = getattr(scorers[attachment].judge, "concurrency", BLOCKING_CALLS_AT_ONCE)
-            allowance = max(at_once * 3 // 2, min(2 * self._just_finished[attachment], _MOST_IN_HAND))
-            if (room := allowance - in_hand[attachment]) > 0:
-                self._hold(self._queue.claim(attachment, room, range(SHARED_ATTEMPTS)))
-
-    def _claim_suspect(self, ready: list[Attachment], now: float) -> bool:
-        """Whether a job that may kill the process has it to itself, so that no other is blamed."""
-        if any(job.attempts > SHARED_ATTEMPTS for job in self._held.values()):
-            return now < self._alone_until
-        if now - self._suspects_sought_at < _POLL:
-            return False
-        for attachment in ready:
-            if suspects := self._queue.claim(attachment, 1, range(SHARED_ATTEMPTS, 2**31)):
-                self._hold(suspects)
+            allowance = max(scorer.concurrency * 3 // 2, min(2 * self._just_stored.pop(assignee, 0), _MOST_IN_HAND))
+            if allowance > in_hand[assignee] and self._paused_until.get(assignee, 0) <= now:
+                room[assignee] = allowance - in_hand[assignee]
+        with self.store.database.read() as connection:
+            ready = queue.having(connection, list(room), origin=self._id if self._only_own else None, free=True)
+        for assignee in ready:
+            with self.store.database.write() as connection:
+                jobs = self._one_suspect(
+                    connection, queue.claim(connection, self._id, assignee, room[assignee], self._only_own)
+                )
+            self._unstarted += [job for job in jobs if job.key not in self._held]
+            self._held |= {job.key: job for job in jobs}
+            if jobs and jobs[0].attempts > SHARED_ATTEMPTS:
                 self._alone_until = now + _SUSPECT_ALONE_FOR
-                return True
-        self._suspects_sought_at = now
-        return False
+                return
 
-    def _hold(self, jobs: list[Job]) -> None:
-        # After a stall, our own lease may have run out on a job that is still in hand.
-        self._unstarted += [job for job in jobs if job.key not in self._held]
-        self._held |= {job.key: job for job in jobs}
+    def _one_suspect(self, connection: Connection, jobs: list[Job]) -> list[Job]:
+        """A job that may kill the process has it to itself, so that no other is blamed."""
+        if not (suspects := [job for job in jobs if job.attempts > SHARED_ATTEMPTS]):
+            return jobs
+        is_ready = time.monotonic() >= self.takes_suspects_from
+        kept = suspects[:1] if is_ready else [job for job in jobs if job not in suspects]
+        others = [job.key for job in jobs if job not in kept]
+        self.store.queue.release(connection, self._id, others, delay=0 if is_ready else LEASE)
+        return kept
 
-    def _start_claimed(self) -> None:
-        runs = self._runner.load(self._unstarted) if self._unstarted else {}
-        while self._unstarted:
-            job = self._unstarted.popleft()
-            if job.run_id in runs:
-                self._runner.start(job, runs[job.run_id], partial(self._done, job))
-            else:  # It was pruned meanwhile.
-                self._queue.acknowledge([self._held.pop(job.key)])
+    def _load(self) -> list[Work]:
+        """The runs of the jobs that were claimed, each with the earlier turns of its conversation."""
+        self.read_spending()
+        jobs, oldest = [job for job in self._unstarted if job.key in self._held], {}
+        with self.store.database.read() as connection:
+            runs = runs_by_key(connection, {job.run_id for job in jobs})
+            for key, run in runs.items():
+                is_turn = run.thread_id and (not run.parent_id or run.target in self._roster.agents)
+                if is_turn and not run.history and (earlier := earlier_turns(connection, run)):
+                    run.history, oldest[key] = [turn for each in earlier for turn in each.turns], earlier[0].id
+        self._unstarted = []
+        self._oldest_turn |= {job.key: oldest[job.run_id] for job in jobs if job.run_id in oldest}
+        self._forget([job.key for job in jobs if job.run_id not in runs])  # They were pruned meanwhile.
+        return [(job.key, partial(self._job, job, runs[job.run_id])) for job in jobs if job.run_id in runs]
 
-    def _done(self, job: Job, score: Score) -> None:
-        self._finished.append((job, score))
-        self.wake()
+    def _postpone(self) -> None:
+        """Jobs wait out an outage, with pauses that grow. So does their scorer, until one of its jobs gets through."""
+        while self._postponed:
+            job, outage = self._postponed[0]
+            self._hand_back([job], _pause(self._outages[job.key]))
+            self._postponed.popleft()
+            self._outages[job.key] += 1
+            if self._paused_until.get(job.assignee, 0) <= time.monotonic():
+                pause = max(_pause(self._outages[job.assignee]), min(outage.retry_after or 0, 3600))
+                self._paused_until[job.assignee] = time.monotonic() + pause
+                self._outages[job.assignee] += 1
+            self._warn("outage", f"Scoring waits: {outage}")
 
-    def _save_finished(self) -> None:
-        finished = [(job, score, outage_delay(job, score)) for job, score in self._finished.copy()]
-        self._just_finished = Counter(job.attachment for job, _, delay in finished if delay is None)
+    def _hand_back(self, jobs: Collection[Job], delay: float = 0) -> None:
+        if keys := [job.key for job in jobs]:
+            with self.store.database.write() as connection:
+                self.store.queue.release(connection, self._id, keys, delay)
+            self.cancel(set(keys))
+            self._forget(keys)
 
-        def postpone(connection: Connection) -> None:
-            for job, score, delay in finished:
-                if delay is not None:
-                    self._queue.release(connection, [job], delay)
-                    self._paused_until[job.attachment] = time.monotonic() + delay
-                    self._warn(f"Scoring waits: {score.cause}")
+    def _forget(self, keys: list[JobKey]) -> None:
+        for key in keys:
+            for known in (self._held, self._traced, self._oldest_turn):
+                known.pop(key, None)
 
-        if finished or self._runner.replies.has_unsaved:
-            self._runner.save([score for _, score, delay in finished if delay is None], postpone)
-        self._queue.acknowledge([self._held.pop(self._finished.popleft()[0].key) for _ in finished])
-
-    def _renew(self) -> None:
+    def _keep_leases(self) -> None:
         if self._held and time.monotonic() - self._renewed_at > LEASE / 4:
-            self._queue.renew(self._held.values())
+            with self.store.database.write() as connection:
+                self.store.queue.renew(connection, self._id, self._held)
             self._renewed_at = time.monotonic()
+
+
+def _job_key(row: ScoreRow) -> JobKey:
+    return row.target, row.scorer, row.version, row.run_id
+
+
+def _pause(earlier: int) -> float:
+    return min(1.25 ** min(earlier, 20), LONGEST_DELAY)

@@ -12,7 +12,7 @@ from scorekit.core.recording import current
 from scorekit.core.streams import assemble
 from scorekit.core.values import snapshot
 from scorekit.live.target import Call, Target
-from scorekit.pipeline.action import is_async
+from scorekit.pipeline.definition import is_async
 
 InputChoice = str | Callable[..., Any] | None
 

@@ -1,61 +1,37 @@
-"""A scorer: a named, immutable pipeline of up to four steps."""
+"""A scorer: a named, immutable pipeline of up to four steps, and the ways to start one."""
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar, Unpack, overload
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack, overload
 
-from scorekit.core.background import shared_loop
+from scorekit.core.concurrency import shared_loop
 from scorekit.core.errors import UsageError
-from scorekit.core.recording import Recording, current
 from scorekit.core.run import Run, RunFields
 from scorekit.core.score import Score
-from scorekit.judges.judge import Judge
 from scorekit.judges.resolve import resolve_judge
-from scorekit.pipeline.action import Action, Function
-from scorekit.pipeline.lane import Lane
-from scorekit.pipeline.needs import NEEDS, Need
-from scorekit.pipeline.prompt import Prompt
+from scorekit.pipeline.definition import Action, Definition, Function, Need, Prompt, Session, is_async
 from scorekit.pipeline.scoring import Scoring
-from scorekit.pipeline.session import Session
 from scorekit.pipeline.step import A, Grade, P, Step
-from scorekit.pipeline.version import fingerprint
 
 R = TypeVar("R")
 Value = float | bool | Grade
-
-STEPS = ("preprocess", "analyze", "generate_score", "generate_reason")
+ScoreFunction = Callable[[Run], Value | Awaitable[Value]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Scorer(Generic[P, A]):
+class Scorer(Definition, Generic[P, A]):
     """Make one with `create_scorer`, `@scorer` or `verdict_scorer`, or take one from `scorekit.scorers`."""
 
-    name: str
-    description: str = ""
-    scale: float = 1
-    higher_is_better: bool = True
-    needs: tuple[Need, ...] = ()
-    if_blank: float | Literal["skip"] | None = None
-    """What a blank answer gives, as a share of the scale. None runs the steps as for any answer."""
-    timeout: float | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    judge: Judge | None = None
-    steps: Mapping[str, Action] = field(default_factory=dict)
     rate: float = 1
     when: Callable[[Run], object] | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or not self.name.strip() or "\0" in self.name:
-            raise UsageError(f"A scorer's name is a short text such as 'brevity', not {self.name!r:.80}.")
-        if not isinstance(self.scale, int | float) or not 0 < self.scale < float("inf"):
-            raise UsageError(f"The scale of {self.name!r} must be a number above zero, not {self.scale!r}.")
+        super().__post_init__()
         if not isinstance(self.rate, int | float) or not 0 <= self.rate <= 1:
             raise UsageError(f"The sampling rate of {self.name!r} must be from 0 to 1, not {self.rate!r}.")
-        if unknown := set(self.needs) - NEEDS.keys():
-            raise UsageError(f"A scorer can need {', '.join(NEEDS)}; not {', '.join(sorted(unknown))}.")
 
     @overload
     def preprocess(self, step: Callable[[Step[None, None]], Awaitable[R]]) -> "Scorer[R, A]": ...
@@ -93,9 +69,12 @@ class Scorer(Generic[P, A]):
             action.check(judge, self.name)
         return replace(self, steps={**self.steps, name: action}, judge=judge)
 
-    def sampled(self, rate: float = 1, *, when: Callable[[Run], object] | None = None) -> "Scorer[P, A]":
-        """In live scoring, score only this share of the runs, and of those only the ones that pass `when`."""
-        return replace(self, rate=rate, when=when)
+    def sampled(self, rate: float | None = None, *, when: Callable[[Run], object] | None = None) -> "Scorer[P, A]":
+        """In live scoring, score only this share of the runs, and of those only the ones that pass `when`.
+
+        What is left out stays as it was.
+        """
+        return replace(self, rate=self.rate if rate is None else rate, when=when or self.when)
 
     def samples(self, run_id: str) -> bool:
         """The choice hashes the id, so it is repeatable, and a smaller sample lies inside a larger one."""
@@ -105,63 +84,64 @@ class Scorer(Generic[P, A]):
 
     def score(self, run: Run | None = None, /, **fields: Unpack[RunFields]) -> Score:
         """Score a run, or its fields. Nothing is stored, and a failure is a score with the status "error"."""
-        run = _the_run(run, fields)
-        scoring = Scoring(self, run, Session.direct(run, self.name))
-        if self.needs_loop or self.timeout:
-            return shared_loop().wait(scoring.run())
-        return scoring.run_here()
+        scoring = self._directly(run, fields, None)
+        return shared_loop().wait(scoring.score()) if self.needs_loop or self.timeout else scoring.score_here()
 
     async def ascore(self, run: Run | None = None, /, **fields: Unpack[RunFields]) -> Score:
-        run = _the_run(run, fields)
-        return await Scoring(self, run, Session.direct(run, self.name, asyncio.get_running_loop())).run()
+        """Like `score`. Async steps run on the caller's event loop."""
+        return await shared_loop().run(self._directly(run, fields, asyncio.get_running_loop()).score())
 
-    def submit(self, run: Run, session: Session, done: Callable[[Score], None]) -> None:
-        """Score in the background. `done` is called once, on another thread, and must be quick."""
-        scoring = Scoring(self, run, session)
-
-        def finish(score: Score, error: BaseException | None) -> None:
-            done(scoring.ended_by(error) if error else score)
-
-        def score_on_thread() -> Score:
-            _keep_calls_offline()
-            return scoring.run_here()
-
-        async def score_on_loop() -> None:
-            _keep_calls_offline()
-            done(await scoring.run())
-
-        if self.needs_loop:
-            shared_loop().spawn(score_on_loop())
-        else:
-            self.lane.threads.get().submit(score_on_thread, finish, scoring.timeout)
-
-    def warm_up(self) -> None:
-        """Start the scorer's thread ahead of its first run. Some Pythons start none once they are exiting."""
-        self.lane.threads.get()
-
-    @cached_property
-    def actions(self) -> list[tuple[str, Action]]:
-        if "generate_score" not in self.steps:
-            raise UsageError(f"The scorer {self.name!r} has no score step. Add one with .generate_score(...).")
-        return [(name, self.steps[name]) for name in STEPS if name in self.steps]
-
-    @cached_property
-    def version(self) -> str:
-        """Changes with the scorer's code, options, prompts or judge."""
-        steps = [(name, action.version) for name, action in self.actions]
-        judge = self.judge and self.judge.identity
-        return fingerprint(steps, judge, self.options, self.scale, self.higher_is_better, self.needs, self.if_blank)
-
-    @cached_property
-    def needs_loop(self) -> bool:
-        return any(action.needs_loop for _, action in self.actions)
-
-    @cached_property
-    def lane(self) -> Lane:
-        return Lane(self.name)
+    def _directly(self, run: Run | None, fields: RunFields, loop: asyncio.AbstractEventLoop | None) -> Scoring:
+        if run is not None and not isinstance(run, Run):
+            raise UsageError("Pass a Run, or its fields as keywords: .score(input='...', output='...').")
+        run = Run(**fields) if run is None else run.replace(**fields) if fields else run
+        replies = _OtherScorersReplies(run.scratch.setdefault("replies", {}), self.name)
+        return Scoring(self, run, Session(replies, loop=loop, under_way=run.scratch.setdefault("under_way", {})))
 
     def __repr__(self) -> str:
         return f"Scorer({self.name!r})"
+
+
+class Traits(TypedDict, total=False):
+    description: str
+    scale: float
+    higher_is_better: bool
+    needs: Sequence[Need]
+    """Parts of the run without which it is skipped."""
+    if_blank: float | Literal["skip"] | None
+    timeout: float | None
+    """Seconds for the scorer's own code: by default 60 in live scoring and experiments, else no limit."""
+    options: Mapping[str, Any]
+    """Settings that should change the scorer's version."""
+    version: str | int | None
+    """Declares the version, which is otherwise a hash of the scorer's code, options and judge."""
+
+
+def create_scorer(name: str, *, judge: object = None, **traits: Unpack[Traits]) -> Scorer[None, None]:
+    """Start a pipeline. Only `.generate_score(...)` must follow."""
+    given: dict[str, Any] = {**traits, "needs": tuple(traits.get("needs", ()))}
+    given["declared_version"] = given.pop("version", None)
+    return Scorer(name, judge=None if judge is None else resolve_judge(judge), **given)
+
+
+@overload
+def scorer(function: ScoreFunction, /, *, name: str | None = None, **traits: Unpack[Traits]) -> Scorer[None, None]: ...
+@overload
+def scorer(*, name: str | None = None, **traits: Unpack[Traits]) -> Callable[[ScoreFunction], Scorer[None, None]]: ...
+def scorer(function: Any = None, /, *, name: str | None = None, **traits: Unpack[Traits]) -> Any:
+    """Make a one-step scorer of a function that takes a Run."""
+    if function is None:
+        return lambda function: scorer(function, name=name, **traits)
+
+    def call(step: Step[None, None]) -> Any:
+        return function(step.run)
+
+    async def acall(step: Step[None, None]) -> Any:
+        return await function(step.run)
+
+    traits.setdefault("description", (inspect.getdoc(function) or "").partition("\n")[0])
+    started = create_scorer(name or getattr(function, "__name__", type(function).__name__), **traits)
+    return started.generate_score(acall if is_async(function) else call)
 
 
 def distinct_scorers(scorers: Any, owner: str) -> list[Scorer[Any, Any]]:
@@ -179,14 +159,16 @@ def distinct_scorers(scorers: Any, owner: str) -> list[Scorer[Any, Any]]:
     return list(checked.values())
 
 
-def _keep_calls_offline() -> None:
-    """A scorer may call a watched agent. Were that a live run, scoring it could go on for ever."""
-    current.set(Recording("experiment", kept=False))
+@dataclass(slots=True)
+class _OtherScorersReplies:
+    """Two scorers that ask the same about one Run share a call. A scorer that asks again gets a new reply."""
 
+    replies: dict[str, tuple[str, str]]
+    scorer: str
 
-def _the_run(run: Run | None, fields: RunFields) -> Run:
-    if run is None:
-        return Run(**fields)
-    if not isinstance(run, Run):
-        raise UsageError("Pass a Run, or its fields as keywords: .score(input='...', output='...').")
-    return run.replace(**fields) if fields else run
+    def get(self, key: str) -> str | None:
+        asker, reply = self.replies.get(key, (self.scorer, ""))
+        return None if asker == self.scorer else reply
+
+    def put(self, key: str, reply: str) -> None:
+        self.replies[key] = (self.scorer, reply)

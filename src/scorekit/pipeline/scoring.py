@@ -1,46 +1,49 @@
 """One scorer at work on one run. Whatever happens, the outcome is a Score, and a failure is never a number."""
 
 from asyncio import CancelledError, current_task
-from collections.abc import Awaitable
-from functools import cached_property
 from numbers import Number
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from scorekit.core.background import shared_loop
+from scorekit.core.concurrency import Aborted, Overdue
 from scorekit.core.errors import LimitError, Skip, UsageError, describe
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence, Score, Status, StepRecord
 from scorekit.core.usage import FREE
 from scorekit.core.values import as_text, snapshot
-from scorekit.judges.tab import Tab
-from scorekit.pipeline.needs import NEEDS
-from scorekit.pipeline.session import Session
+from scorekit.pipeline.definition import NEEDS, Definition, Session, StepContext
 from scorekit.pipeline.step import Grade, Step
 
-if TYPE_CHECKING:
-    from scorekit.pipeline.scorer import Scorer
 
-T = TypeVar("T")
-
-
-class Scoring:
-    def __init__(self, scorer: "Scorer[Any, Any]", run: Run, session: Session) -> None:
-        self.scorer = scorer
-        self.session = session
-        self.lane = scorer.lane
+class Scoring(StepContext):
+    def __init__(self, scorer: Definition, run: Run, session: Session) -> None:
+        self.scorer, self.session = scorer, session
+        self.judge, self.scale, self.executor = scorer.judge, scorer.scale, scorer.executor
         self.timeout = scorer.timeout or session.timeout
-        self.on_own_thread = False
         self._step: Step[Any, Any] = Step(run.copy(), None, None, 0.0)  # Other scorers read the same run.
         self._run = run
         self._records: list[StepRecord] = []
         self._grade: Grade | None = None
 
-    @cached_property
-    def tab(self) -> Tab:
-        return Tab(self.session.cache, self.session.budget, self.session.repeat, self.session.under_way)
+    async def score(self) -> Score:
+        """On the shared loop. A scorer of plain functions makes one trip to a thread, for all of its steps."""
+        if self.scorer.needs_loop:
+            return await self._take_steps()
+        try:
+            return await self.executor.get().call(self.score_here, self.timeout)
+        except (Overdue, Aborted) as error:
+            return self.ended_by(error)
 
-    async def run(self) -> Score:
+    def score_here(self) -> Score:
+        """Run a scorer of plain functions on the calling thread, with no event loop."""
+        self.on_own_thread = True
+        try:
+            self._take_steps().send(None)
+        except StopIteration as finished:
+            score: Score = finished.value
+        return score
+
+    async def _take_steps(self) -> Score:
         try:
             if not self._settled_without_steps():
                 for name, action in self.scorer.actions:
@@ -60,19 +63,6 @@ class Scoring:
                 raise
             return self.ended_by(error)
         return self._score("scored")
-
-    def run_here(self) -> Score:
-        """Run a scorer of plain functions on the calling thread, with no event loop."""
-        self.on_own_thread = True
-        try:
-            self.run().send(None)
-        except StopIteration as finished:
-            score: Score = finished.value
-        return score
-
-    async def wait_for(self, work: Awaitable[T]) -> T:
-        waiting = self.lane.wait_for(work, self.timeout, self.session.loop)
-        return shared_loop().wait(waiting) if self.on_own_thread else await waiting
 
     def ended_by(self, error: BaseException) -> Score:
         record = self._records[-1] if self._records else None

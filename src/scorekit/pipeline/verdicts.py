@@ -5,17 +5,14 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from scorekit.core.background import run_on, shared_loop
 from scorekit.core.errors import LimitError, Skip, UsageError
 from scorekit.core.items import Item, sentences
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
 from scorekit.core.values import shorten
 from scorekit.judges.judge import Judge, Material, Question
-from scorekit.pipeline.action import Action, Function
-from scorekit.pipeline.create import Traits, create_scorer
-from scorekit.pipeline.scorer import Scorer
-from scorekit.pipeline.scoring import Scoring
+from scorekit.pipeline.definition import Action, Function, StepContext
+from scorekit.pipeline.scorer import Scorer, Traits, create_scorer
 from scorekit.pipeline.step import Step
 from scorekit.pipeline.version import fingerprint
 
@@ -126,11 +123,11 @@ class _Labelling(Action):
     def check(self, judge: Judge, scorer: str) -> None:
         judge.check(scorer, self.question.task)
 
-    async def perform(self, step: Step[Any, Any], scoring: Scoring) -> Verdicts:
-        material = await self.material.perform(step, scoring)
+    async def perform(self, step: Step[Any, Any], context: StepContext) -> Verdicts:
+        material = await self.material.perform(step, context)
         question = replace(self.question, items=step.preprocessed, material=material)
-        assert scoring.scorer.judge
-        return Verdicts(await run_on(shared_loop().loop, scoring.scorer.judge.label(question, scoring.tab)), step.run)
+        assert context.judge
+        return Verdicts(await context.judge.label(question, context.tab), step.run)
 
 
 def _is_ours(function: object) -> bool:

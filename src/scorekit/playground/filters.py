@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator,
 
 from scorekit.core.run import Source
 from scorekit.core.score import Status
-from scorekit.store.browsing import Browser, Page, Place
+from scorekit.store.browsing import Browser, Cursor, Page
 from scorekit.store.queries import ScoreFilter
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -62,11 +62,11 @@ class Search(Filters):
         after = None
         if self.cursor:
             created_at, _, score_id = self.cursor.partition("_")
-            after = Place(float(created_at), int(score_id))
+            after = Cursor(float(created_at), int(score_id))
         return browser.page(self.for_store(), self.limit, after, (self.q or "").strip())
 
 
-def cursor_of(place: Place | None) -> str | None:
+def cursor_of(place: Cursor | None) -> str | None:
     return None if place is None else f"{place.created_at!r}_{place.id}"
 
 

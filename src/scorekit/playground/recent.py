@@ -1,12 +1,13 @@
 """Each stream's latest values, and whether they drifted. Reading them can be slow, so no page waits long for it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from scorekit.stats import drift
-from scorekit.store.overview import Overview, Stream, Tally
+from scorekit.store.overview import Overview, Stream
+from scorekit.store.summary import Summary
 
 WINDOW = 2000
 _PATIENCE = 0.05
@@ -39,32 +40,35 @@ class RecentValues:
         self._reading: dict[Stream, Future[None]] = {}
         self._known: dict[Stream, Recent] = {}
 
-    def of(self, tallies: Collection[Tally]) -> dict[Stream, Recent]:
+    def of(self, streams: Mapping[Stream, Summary]) -> dict[Stream, Recent]:
         """The latest that is known. A stream is missing until its first reading is done."""
-        started = {tally.stream: self._reader.submit(self._read, tally) for tally in tallies if self._is_due(tally)}
+        due = (each for each in streams.items() if self._is_due(*each))
+        started = {stream: self._reader.submit(self._read, stream, summary) for stream, summary in due}
         self._reading |= started
         wait(started.values(), _PATIENCE)
         return self._known.copy()
 
-    def _is_due(self, tally: Tally) -> bool:
-        reading, known = self._reading.get(tally.stream), self._known.get(tally.stream)
+    def _is_due(self, stream: Stream, summary: Summary) -> bool:
+        reading, known = self._reading.get(stream), self._known.get(stream)
         if reading and not reading.done():
             return False
         if known is None:
             return True
         is_fresh = known.scored > WINDOW and time.monotonic() - known.read_at < _SECONDS_FRESH
-        return known.scored != tally.scored and not is_fresh
+        return known.scored != summary.scored and not is_fresh
 
-    def _read(self, tally: Tally) -> None:
-        values = self._overview.latest_values(tally.stream, min(tally.scored, WINDOW))
-        self._known[tally.stream] = Recent(values, _lasting_alarm(values, tally), tally.scored, time.monotonic())
+    def _read(self, stream: Stream, summary: Summary) -> None:
+        values = self._overview.latest_values(stream, min(summary.scored, WINDOW))
+        self._known[stream] = Recent(
+            values, _lasting_alarm(values, stream.target, summary), summary.scored, time.monotonic()
+        )
 
 
-def _lasting_alarm(values: list[tuple[float, float]], tally: Tally) -> Alarm | None:
+def _lasting_alarm(values: list[tuple[float, float]], target: str, summary: Summary) -> Alarm | None:
     """A dip that has passed is not flagged, and must not hide a later change."""
-    while values and (found := drift([value for _, value in values], tally.higher_is_better, tally.scale)).alarm:
+    while values and (found := drift([value for _, value in values], summary.higher_is_better, summary.scale)).alarm:
         before, after, since = found.before or 0, found.after or 0, found.since or 0
         if abs(since - after) <= abs(since - before):
-            return Alarm(tally.stream.target, values[found.changed_at or 0][0], before, since)
+            return Alarm(target, values[found.changed_at or 0][0], before, since)
         values = values[found.alarm_at :]
     return None

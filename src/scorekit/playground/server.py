@@ -21,7 +21,7 @@ from scorekit.core.errors import UsageError
 from scorekit.kit import Scorekit
 from scorekit.playground.app import create_app, create_broken_app, own_traceback
 from scorekit.playground.guard import is_loopback
-from scorekit.store.engines import database_url
+from scorekit.store.location import database_url
 
 DEFAULT_PORT = 7410
 _PORTS_TRIED = 20
@@ -38,6 +38,7 @@ def serve(kit: Scorekit, *, host: str = "127.0.0.1", port: int | None = None, to
     """
     app = create_app(kit, token=token)
     with _listen(host, port, token) as listener, suppress(KeyboardInterrupt):
+        kit.live.start()
         _run(app, listener)
 
 
@@ -81,7 +82,7 @@ def _load(reference: str, db: str | None) -> Scorekit:
     kit.live.exit_timeout = min(kit.live.exit_timeout, _LAST_WAIT)
     # An app that leaves its scoring to other processes may have none running beside the playground.
     kit.live.works = True
-    kit.live.wake_worker()
+    kit.live.start()
     return kit
 
 

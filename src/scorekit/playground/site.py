@@ -11,15 +11,15 @@ from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.kit import Scorekit
 from scorekit.live.target import Kind, Target
+from scorekit.live.upkeep import retry
 from scorekit.playground.comparisons import Comparisons
 from scorekit.playground.intake import Intake
 from scorekit.playground.summaries import Summaries
 from scorekit.store.browsing import Browser
-from scorekit.store.marks import Marks
+from scorekit.store.labels import Marks
 from scorekit.store.overview import Overview
 from scorekit.store.queries import ScoreFilter
-from scorekit.store.retries import requeue_matching
-from scorekit.store.rows import column_text
+from scorekit.store.runs import column_text
 
 
 @dataclass
@@ -56,9 +56,7 @@ class Site:
         return run
 
     def retry(self, filters: ScoreFilter) -> int:
-        count = requeue_matching(self.kit.store, filters)
-        self.kit.live.wake_worker()
-        return count
+        return retry(self.kit.live, filters)
 
 
 async def _site(request: Request) -> Site:

@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scorekit.judges.budget import DAY
 from scorekit.kit import Scorekit
 from scorekit.playground.recent import WINDOW, Alarm, RecentValues
 from scorekit.stats import Interval, interval_from_sums
-from scorekit.store.jobs import Attachment
-from scorekit.store.marks import Marks
-from scorekit.store.overview import Overview, Sums, Tally
-from scorekit.store.totals import DAY
+from scorekit.store.labels import Marks
+from scorekit.store.overview import Overview, Stream, Sums
+from scorekit.store.queue import Attachment
+from scorekit.store.summary import Summary
 
 _FEWEST_DAYS = 3
 """With fewer days of scores than this, a trend shows the latest scores in groups instead."""
 _GROUPS = 30
+
+Streams = dict[Stream, Summary]
 
 
 @dataclass(frozen=True)
@@ -28,14 +31,16 @@ class Point:
 
 
 @dataclass
-class Summary:
-    """Counts and costs cover every version of the scorer. The other figures cover each target's newest."""
+class ScorerFigures:
+    """Counts and costs cover every version of the scorer. The other figures cover each target's current one."""
 
     name: str
     scale: float
     higher_is_better: bool
     description: str = ""
     targets: list[str] = field(default_factory=list)
+    versions: list[str] = field(default_factory=list)
+    """The current ones."""
     scored: int = 0
     skipped: int = 0
     errors: int = 0
@@ -45,7 +50,7 @@ class Summary:
     """In US dollars. None when a price is unknown."""
     interval: Interval | None = None
     outdated: int = 0
-    """Scores from older versions, which the mean leaves out."""
+    """Scores from other versions, which the mean leaves out."""
     trend: list[Point] = field(default_factory=list)
     trend_is_daily: bool = False
     histogram: list[int] | None = None
@@ -59,78 +64,77 @@ class Summary:
 
 class Summaries:
     def __init__(self, kit: Scorekit) -> None:
-        self._roster = kit.live.roster
+        self._roster, self._queue = kit.live.roster, kit.store.queue
         self._overview = Overview(kit.store.database)
         self._marks = Marks(kit.store.database)
         self._recent = RecentValues(self._overview)
 
-    def read(self, source: str, scorer: str | None = None, target: str | None = None) -> list[Summary]:
-        """Every scorer's, or in more detail one's. A name that is used with two scales has two summaries."""
-        descriptions = self._overview.descriptions() | self._roster.descriptions()
-        pending = self._overview.pending(source)
-        tallies: dict[Attachment, list[Tally]] = defaultdict(list)
-        for tally in self._overview.tallies(source, scorer):
-            tallies[tally.stream.target, tally.stream.scorer].append(tally)
-        summaries: dict[tuple[str, float, bool], Summary] = {}
-        newest: dict[tuple[str, float, bool], list[Tally]] = defaultdict(list)
-        for attachment in sorted({*tallies, *pending, *self._roster.scorers}):
+    def read(self, source: str, scorer: str | None = None, target: str | None = None) -> list[ScorerFigures]:
+        """Every scorer's, or in more detail one's. A name that is used with two scales has two sets of figures."""
+        own = self._roster.scorers
+        descriptions = self._overview.descriptions() | {
+            attachment: each.description for attachment, each in own.items()
+        }
+        versions = {attachment: each.version for attachment, each in own.items()} | self._overview.current_versions()
+        pending = self._overview.pending(self._queue, source)
+        stored: dict[Attachment, Streams] = defaultdict(dict)
+        for stream, summary in self._overview.summaries(source, scorer).items():
+            stored[stream.attachment][stream] = summary
+        found: dict[tuple[str, float, bool], tuple[ScorerFigures, Streams]] = {}
+        for attachment in sorted({*stored, *pending, *own}):
             if target in (None, attachment[0]) and scorer in (None, attachment[1]):
-                current = self._newest(tallies[attachment])
-                traits = current or self._roster.scorers.get(attachment)
+                version, streams = versions.get(attachment), stored[attachment]
+                current = {stream: summary for stream, summary in streams.items() if stream.version == version}
+                traits = next(filter(None, [*current.values(), own.get(attachment), *streams.values()]), None)
                 key = (attachment[1], traits.scale, traits.higher_is_better) if traits else (attachment[1], 1, True)
-                summary = summaries.setdefault(key, Summary(*key))
-                summary.description = summary.description or descriptions.get(attachment, "")
-                summary.targets.append(attachment[0])
-                summary.pending += pending[attachment]
-                _count(summary, tallies[attachment])
-                newest[key] += [current] if current else []
-        self._add_figures([(summary, newest[key]) for key, summary in summaries.items()], detailed=scorer is not None)
-        return [summaries[key] for key in sorted(summaries)]
+                figures, covered = found.setdefault(key, (ScorerFigures(*key), {}))
+                figures.description = figures.description or descriptions.get(attachment, "")
+                figures.targets.append(attachment[0])
+                figures.versions += [version] if version and version not in figures.versions else []
+                figures.pending += pending[attachment]
+                _count(figures, streams)
+                covered |= current
+        self._add_figures(list(found.values()), detailed=scorer is not None)
+        return [found[key][0] for key in sorted(found)]
 
-    def _newest(self, tallies: Sequence[Tally]) -> Tally | None:
-        version = tallies and self._overview.newest_version(tallies)
-        return next((tally for tally in tallies if tally.stream.version == version), None)
-
-    def _add_figures(self, summaries: Sequence[tuple[Summary, list[Tally]]], detailed: bool) -> None:
-        recent = self._recent.of([tally for _, tallies in summaries for tally in tallies])
+    def _add_figures(self, found: Sequence[tuple[ScorerFigures, Streams]], detailed: bool) -> None:
+        recent = self._recent.of({stream: summary for _, streams in found for stream, summary in streams.items()})
         marks = self._marks.latest()
-        for summary, tallies in summaries:
-            whole = _added([Sums(tally.scored, tally.total, tally.squares) for tally in tallies])
-            summary.outdated = summary.scored - whole.scored
-            summary.interval = interval_from_sums(*whole, summary.scale) if whole.scored else None
-            known = [recent[tally.stream] for tally in tallies if tally.stream in recent]
-            summary.drift = [each.alarm for each in known if each.alarm] if len(known) == len(tallies) else None
-            groups = self._days(tallies, 365 if detailed else 30)
-            summary.trend_is_daily = len(groups) >= _FEWEST_DAYS
-            if not summary.trend_is_daily:
+        for figures, streams in found:
+            whole = sum(streams.values(), Summary(figures.name, "", figures.scale, figures.higher_is_better))
+            figures.outdated = figures.scored - whole.scored
+            figures.interval = whole.interval if whole.scored else None
+            known = [recent[stream] for stream in streams if stream in recent]
+            figures.drift = [each.alarm for each in known if each.alarm] if len(known) == len(streams) else None
+            groups = self._days(streams, 365 if detailed else 30)
+            figures.trend_is_daily = len(groups) >= _FEWEST_DAYS
+            if not figures.trend_is_daily:
                 groups = _grouped(sorted(value for each in known for value in each.values)[-WINDOW:])
-            summary.trend = [_point(time, sums, summary.scale) for time, sums in groups]
+            figures.trend = [_point(time, sums, figures.scale) for time, sums in groups]
             if detailed:
-                tenths = [self._overview.by_tenth(tally.stream) for tally in tallies]
-                summary.histogram = [sum(each[n].scored for each in tenths if n in each) for n in range(10)]
-            versions = {tally.stream.version for tally in tallies}
-            versions |= {scorer.version for scorer in self._roster.scorers.values() if scorer.name == summary.name}
-            if own := [mark for mark in marks if mark.scorer == summary.name and mark.version in versions]:
-                summary.marked_wrong = [mark.score_id for mark in own if not mark.agrees]
-                summary.marked_right = right = len(own) - len(summary.marked_wrong)
-                summary.agreement = interval_from_sums(len(own), right, right)
+                tenths = [self._overview.by_tenth(stream) for stream in streams]
+                figures.histogram = [sum(each[n].scored for each in tenths if n in each) for n in range(10)]
+            if own := [mark for mark in marks if mark.scorer == figures.name and mark.version in figures.versions]:
+                figures.marked_wrong = [mark.score_id for mark in own if not mark.agrees]
+                figures.marked_right = right = len(own) - len(figures.marked_wrong)
+                figures.agreement = interval_from_sums(len(own), right, right)
 
-    def _days(self, tallies: Sequence[Tally], count: int) -> list[tuple[float, Sums]]:
-        first_day = max((tally.last_day for tally in tallies), default=0) - count + 1
+    def _days(self, streams: Streams, count: int) -> list[tuple[float, Sums]]:
         days: dict[int, list[Sums]] = defaultdict(list)
-        for tally in tallies:
-            for day, sums in self._overview.by_day(tally.stream, first_day).items():
+        for stream in streams:
+            for day, sums in self._overview.by_day(stream).items():
                 days[day].append(sums)
-        return [(day * DAY, _added(days[day])) for day in sorted(days)]
+        first_day = max(days, default=0) - count + 1
+        return [(day * DAY, _added(days[day])) for day in sorted(days) if day >= first_day]
 
 
-def _count(summary: Summary, tallies: Sequence[Tally]) -> None:
-    for tally in tallies:
-        summary.scored += tally.scored
-        summary.skipped += tally.skipped
-        summary.errors += tally.errors
-        summary.tokens += tally.tokens
-        summary.cost = None if summary.cost is None or tally.unpriced else summary.cost + tally.cost
+def _count(figures: ScorerFigures, streams: Streams) -> None:
+    for summary in streams.values():
+        figures.scored += summary.scored
+        figures.skipped += summary.skipped
+        figures.errors += summary.errors
+        figures.tokens += summary.usage.tokens
+        figures.cost = None if figures.cost is None or summary.usage.cost is None else figures.cost + summary.usage.cost
 
 
 def _added(parts: Sequence[Sums]) -> Sums:

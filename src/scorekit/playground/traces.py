@@ -40,7 +40,7 @@ def traces(site: Site, runs: Mapping[str, Run]) -> list[Trace]:
                 parent.steps.append(found.setdefault(step.id, Trace(step.id, step)))
         parents = [step.key for parent in parents for step in found[parent].steps]
     # Jobs are read first, so that one which ends meanwhile is seen twice rather than not at all.
-    owed = site.browser.owed(found, {*site.kit.live.roster.scorers, *site.overview.descriptions()})
+    owed = site.browser.owed(site.kit.store.queue, found)
     for key, scorer in sorted(owed):
         found[key].pending.append(scorer)
     for score in site.browser.of_runs(found):

@@ -107,7 +107,7 @@ def _unreadable(spec: str) -> UsageError:
 def _entry(name: str) -> Entry:
     example = _EXAMPLES.get(name, name)
     scorer = build(example, _Absent())
-    judged = scorer.judge is not None
+    judged = bool(scorer.judges)
     return Entry(
         name,
         scorer.description,

@@ -9,8 +9,7 @@ from typing import Any, TypedDict, Unpack, get_args
 
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.run import Run
-from scorekit.pipeline.create import Traits, create_scorer
-from scorekit.pipeline.scorer import Scorer
+from scorekit.pipeline.scorer import Scorer, Traits, create_scorer
 from scorekit.pipeline.step import Grade, Step
 from scorekit.pipeline.verdicts import VerdictScorer, verdict_scorer
 from scorekit.pipeline.version import fingerprint
@@ -23,6 +22,7 @@ _NAME_LENGTH = 80
 class Options(TypedDict, total=False):
     name: str
     scale: float
+    version: str | int
 
 
 class JudgeChoice(Options, total=False):
@@ -52,6 +52,7 @@ def coded(name: str, chosen: Options, grade: Callable[[Run], Grade], /, **traits
     """A built-in that is one function from a run to a grade between 0 and 1."""
     refuse_unknown(name.partition("(")[0], chosen, Options.__optional_keys__)
     scale = traits["scale"] = chosen.get("scale", 1)
+    traits["version"] = chosen.get("version")
 
     def scaled(step: Step[None, None]) -> Grade:
         result = grade(step.run)

@@ -8,9 +8,8 @@ from typing import Any, Unpack
 from scorekit.core.errors import ScorekitError, Skip, UsageError
 from scorekit.core.score import Evidence, Score
 from scorekit.core.values import shorten
-from scorekit.pipeline.action import Action
-from scorekit.pipeline.create import create_scorer
-from scorekit.pipeline.scorer import Scorer, distinct_scorers
+from scorekit.pipeline.definition import Action, StepContext
+from scorekit.pipeline.scorer import Scorer, create_scorer, distinct_scorers
 from scorekit.pipeline.scoring import Scoring
 from scorekit.pipeline.step import Grade, Step
 from scorekit.pipeline.version import fingerprint
@@ -43,6 +42,7 @@ def weighted(
     return create_scorer(
         options.get("name", "weighted"),
         scale=options.get("scale", 1),
+        version=options.get("version"),
         description="The weighted mean of several scorers, each turned so that higher is better",
     ).with_step(
         "generate_score", _Blend({part: weight for part, weight in zip(scorers, weights, strict=True) if weight})
@@ -61,22 +61,22 @@ def _pairs(part: Any) -> list[tuple[Any, Any]]:
 
 class _Blend(Action):
     def __init__(self, weights: Mapping[AnyScorer, float]) -> None:
-        self._weights = weights
+        self._weights, self.parts = weights, list(weights)
         self.version = fingerprint([(part.version, weight) for part, weight in weights.items()])
         self.needs_loop = any(part.needs_loop or part.timeout for part in weights)
 
-    async def perform(self, step: Step[Any, Any], scoring: Scoring) -> Grade:
-        parts = [Scoring(part, step.run, scoring.session) for part in self._weights]
-        if scoring.on_own_thread:
-            scores = [part.run_here() for part in parts]
+    async def perform(self, step: Step[Any, Any], context: StepContext) -> Grade:
+        parts = [Scoring(part, step.run, context.session) for part in self._weights]
+        if context.on_own_thread:
+            scores = [part.score_here() for part in parts]
         else:
-            scores = await asyncio.gather(*(part.run() for part in parts))
+            scores = await asyncio.gather(*(part.score() for part in parts))
         for score in scores:
-            scoring.tab.usage += score.usage
+            context.tab.usage += score.usage
         for score in scores:
             if score.status == "error":
                 raise _naming_the_part(score) from score.cause
-        return self._mean(scores, scoring.scorer.scale)
+        return self._mean(scores, context.scale)
 
     def _mean(self, scores: Sequence[Score], scale: float) -> Grade:
         earned = total = 0.0

@@ -13,11 +13,13 @@ from sqlalchemy import select
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.store.database import Database
-from scorekit.store.jobs import Attachment
 from scorekit.store.overview import Overview
-from scorekit.store.queries import Queries, ScoreFilter, conditions, with_runs
-from scorekit.store.rows import read_run, thread_key
-from scorekit.store.tables import jobs, runs, scores
+from scorekit.store.queries import Queries, ScoreFilter, conditions
+from scorekit.store.queue import Queue
+from scorekit.store.runs import earlier_turns, read_run, read_runs, turns_of
+from scorekit.store.scores import with_runs
+from scorekit.store.tables import runs, scores
+from scorekit.store.texts import unpack
 
 COUNTED = 1000
 """Where the totals cannot tell how many scores match, they are counted up to this many."""
@@ -28,7 +30,7 @@ _SEARCH_BATCH = 500
 _NEWEST_FIRST = (scores.c.created_at.desc(), scores.c.id.desc())
 
 
-class Place(NamedTuple):
+class Cursor(NamedTuple):
     """A score's place in the order of time."""
 
     created_at: float
@@ -38,7 +40,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class Page:
     scores: list[Score]
-    next: Place | None
+    next: Cursor | None
     """Where the next page starts. None when there is nothing older."""
     total: int | None = None
     searched: int | None = None
@@ -49,7 +51,7 @@ class Page:
 class Browser:
     database: Database
 
-    def page(self, filters: ScoreFilter, limit: int, after: Place | None = None, text: str | None = None) -> Page:
+    def page(self, filters: ScoreFilter, limit: int, after: Cursor | None = None, text: str | None = None) -> Page:
         if text:
             page = self._search(filters, limit, after, _Phrase(text))
             return page if after or page.next else replace(page, total=len(page.scores))
@@ -67,37 +69,26 @@ class Browser:
         query = with_runs().where(scores.c.run_id.in_(keys)).order_by(scores.c.scorer, scores.c.id)
         return Queries(self.database).fetch(query)
 
-    def owed(self, keys: Collection[str], attachments: Collection[Attachment]) -> list[tuple[str, str]]:
-        """The run and scorer of each pending job. Naming the attachments lets the jobs' key be used."""
-        query = select(jobs.c.run_id, jobs.c.scorer).where(
-            jobs.c.target.in_({target for target, _ in attachments}),
-            jobs.c.scorer.in_({scorer for _, scorer in attachments}),
-            jobs.c.run_id.in_(keys),
-        )
+    def owed(self, queue: Queue, keys: Collection[str]) -> list[tuple[str, str]]:
+        """The run and scorer of each pending job."""
+        query = select(queue.c["run_id"], queue.c["scorer"]).where(queue.c["run_id"].in_(keys))
         with self.database.read() as connection:
             return [(key, scorer) for key, scorer in connection.execute(query)]
 
     def steps(self, parent_ids: Collection[str], limit: int) -> list[Run]:
-        query = select(runs.c.data).where(runs.c.parent_id.in_(parent_ids)).order_by(runs.c.created_at).limit(limit)
-        with self.database.read() as connection:
-            return [read_run(data) for data in connection.scalars(query).all()]
+        query = select(runs).where(runs.c.parent_id.in_(parent_ids)).order_by(runs.c.created_at).limit(limit)
+        return list(Queries(self.database).fetch_runs(query).values())
 
     def turns_around(self, run: Run, limit: int) -> tuple[list[Run], list[Run]]:
         """The nearest turns of a run's conversation before it and after it, oldest first."""
         if not run.thread_id or run.source == "experiment":
             return [], []
-        later = select(runs.c.data).where(
-            runs.c.thread_id == thread_key(run.thread_id),
-            runs.c.target == run.target,
-            runs.c.source == run.source,
-            runs.c.created_at > run.created_at,
-        )
+        later = select(runs).where(*turns_of(run), runs.c.created_at > run.created_at).order_by(runs.c.created_at)
         with self.database.read() as connection:
-            after = connection.scalars(later.order_by(runs.c.created_at).limit(limit)).all()
-        return Queries(self.database).thread(run, limit, only_earlier=True), [read_run(data) for data in after]
+            return earlier_turns(connection, run, limit), list(read_runs(connection, later.limit(limit)).values())
 
-    def _search(self, filters: ScoreFilter, limit: int, after: Place | None, phrase: "_Phrase") -> Page:
-        found: list[Place] = []
+    def _search(self, filters: ScoreFilter, limit: int, after: Cursor | None, phrase: "_Phrase") -> Page:
+        found: list[Cursor] = []
         searched, deadline = 0, time.thread_time() + _SEARCH_SECONDS
         spans = Overview(self.database).spans(filters)
         while True:
@@ -106,9 +97,10 @@ class Browser:
             texts = texts.join_from(scores, runs, scores.c.run_id == runs.c.id).where(scores.c.id.in_(batch))
             with self.database.read() as connection:
                 rows = sorted(map(tuple, connection.execute(texts).all()), reverse=True)
-            for created_at, score_id, reason, error, data in rows:
-                after = Place(created_at, score_id)
-                if phrase.is_in(f"{reason or ''}\n{error or ''}") or phrase.is_in_run(data):
+                documents = unpack(connection, [row[-1] for row in rows])
+            for (created_at, score_id, reason, error, _), data in zip(rows, documents, strict=True):
+                after = Cursor(created_at, score_id)
+                if phrase.is_in(f"{reason or ''}\n{error or ''}") or (data and phrase.is_in_run(data)):
                     if len(found) == limit:
                         return Page(self._read(found), found[-1])
                     found.append(after)
@@ -118,13 +110,13 @@ class Browser:
             if searched >= SEARCHED or time.thread_time() > deadline:
                 return Page(self._read(found), after, searched=searched)
 
-    def _read(self, places: Collection[Place]) -> list[Score]:
+    def _read(self, places: Collection[Cursor]) -> list[Score]:
         query = with_runs().where(scores.c.id.in_([place.id for place in places]))
         return Queries(self.database).fetch(query.order_by(*_NEWEST_FIRST))
 
     def _places(
-        self, filters: ScoreFilter, spans: list[tuple[float, float]], after: Place | None, limit: int
-    ) -> list[Place]:
+        self, filters: ScoreFilter, spans: list[tuple[float, float]], after: Cursor | None, limit: int
+    ) -> list[Cursor]:
         """Days without a match are never read, so a rare one is found without a pass over the whole index."""
         others: dict[str, Any] = {name: value for name, value in filters.items() if value is not None}
         # SQLite narrows its scan by only one bound at each end, so they are merged here.
@@ -133,13 +125,13 @@ class Browser:
         if after:
             until = min(until, after.created_at)
             query = query.where((scores.c.created_at < after.created_at) | (scores.c.id < after.id))
-        places: list[Place] = []
+        places: list[Cursor] = []
         with self.database.read() as connection:
             for start, end in spans:
                 if start <= until and since < end and len(places) < limit:
                     within = query.where(scores.c.created_at.between(max(start, since), min(end, until)))
                     rows = connection.execute(within.order_by(*_NEWEST_FIRST).limit(limit - len(places))).all()
-                    places += [Place(*row) for row in rows]
+                    places += [Cursor(*row) for row in rows]
         return places
 
 

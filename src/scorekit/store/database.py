@@ -1,24 +1,35 @@
 """Connections and transactions, on SQLite or Postgres."""
 
 import os
+import shutil
+import sqlite3
 import threading
+import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import Column, Connection, Insert, Table, select
+from sqlalchemy import URL, Column, Connection, Engine, Insert, Table, create_engine, event, inspect, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, SQLAlchemyError
+from sqlalchemy.exc import SQLAlchemyError
 
-from scorekit.core.errors import StoreError, UsageError
+from scorekit.core.errors import DiskFull, StoreError, UsageError, missing_extra
 from scorekit.core.values import shorten
 from scorekit.store import migrations
-from scorekit.store.engines import Location, database_url, make_engine, use_write_ahead_log
+from scorekit.store.location import Location, database_url
 
-Row = tuple[Any, ...]
+T = TypeVar("T")
+
+_LOCK_WAIT = 5.0
+_LOG_SIZE = 4 << 20
+_SPARE_ROOM = 1 << 20
+_COMMIT_SIZE = 16 << 10
+_ROWS_AT_ONCE = 32
+_WRITING_LOCK = 0x5C0F
 
 
 class RowRefused(StoreError):
@@ -38,9 +49,11 @@ class Database:
         self.name = (
             str(self.url.database) if self.is_sqlite else self.url.set("postgresql", query={}).render_as_string()
         )
-        self._engine = make_engine(self.url)
+        self._engine = _make_engine(self.url)
         self._statements: dict[Table | Column[Any], str] = {}
         self._is_open = False
+        self._unchecked = 0
+        """About how many bytes were written since the room on the disk was last looked at."""
         self.on_open: list[Callable[[Connection], None]] = []
         self._make_locks()
         if hasattr(os, "register_at_fork"):
@@ -51,9 +64,9 @@ class Database:
         with self._writing, self._connection() as connection:
             is_current = migrations.is_current(connection)
             if self.is_sqlite:
-                use_write_ahead_log(cast(Any, connection.connection.driver_connection))
+                _use_write_ahead_log(_driver(connection))
             if not is_current:
-                migrations.migrate(connection)
+                migrations.migrate(connection, self.name, self.checkpoint)
             for prepare in self.on_open:
                 prepare(connection)
             connection.commit()
@@ -68,20 +81,66 @@ class Database:
         return self._connection()
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction."""
-        reading = self.read()
-        with self._writing, reading as connection:
-            yield connection
-            connection.commit()
+    def write(self, *, exclusive: bool = False, adding: int = 0) -> Iterator[Connection]:
+        """One transaction. While an exclusive one lasts, no other writes.
 
-    def insert(self, connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+        One that adds so many characters is refused while it would leave too little of the disk to prune with.
+        """
+        reading = self.read()
+        with self._writing:
+            self._unchecked += adding + _COMMIT_SIZE
+            if self.is_sqlite and (exclusive or self._unchecked > _SPARE_ROOM / 4):
+                self._check_room(adding)
+            with reading as connection:
+                _begin(connection, exclusive)
+                yield connection
+                connection.commit()
+
+    def checkpoint(self) -> None:
+        """Copy SQLite's log into the file, if that can be done now.
+
+        Before 3.51.3, a commit beside a checkpoint can corrupt the file, so another connection holds off all writers.
+        """
+        if self.is_sqlite:
+            with suppress(StoreError), self._writing, self._connection() as guard, self._connection() as connection:
+                guard.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def give_back_space(self) -> None:
+        """After deleting, so that neither the text nor its room is left behind."""
+        with self._writing, self.read() as connection:
+            names = inspect(connection).get_table_names()
+            if not self.is_sqlite:
+                connection.rollback()
+                ours = ", ".join(name for name in names if name.startswith("scorekit_"))
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"VACUUM {ours}")
+                return
+            run, setting = _driver(connection).executescript, connection.exec_driver_sql
+            while setting("PRAGMA auto_vacuum").scalar() and setting("PRAGMA freelist_count").scalar():
+                run("PRAGMA incremental_vacuum(128)")  # This needs next to no room.
+                self.checkpoint()
+            self.checkpoint()
+            # SQLite zeroes what is deleted, but not the copies that it left when it moved rows between pages.
+            # Rebuilding the file could renumber the rows of an app's own tables.
+            used = setting("PRAGMA page_count").scalar_one() - setting("PRAGMA freelist_count").scalar_one()
+            has_room = shutil.disk_usage(self.name).free > 2 * used * setting("PRAGMA page_size").scalar_one()
+            if has_room and all(name.startswith("scorekit_") for name in names):
+                run("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
+            run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]], if_new: bool = False) -> None:
         """Insert tuples of all columns but a generated id, in the table's order. Many times faster than dicts."""
         if table not in self._statements:
             names = [column.name for column in table.columns if column is not table.autoincrement_column]
             self._statements[table] = str(table.insert().inline().compile(self._engine, column_keys=names))
-        if rows:
-            connection.exec_driver_sql(self._statements[table], list(rows))
+        statement, ending = self._statements[table], " ON CONFLICT DO NOTHING" * if_new
+        # Each statement that SQLite runs lets go of the interpreter, and must then win it back from other threads.
+        if together := len(rows) // _ROWS_AT_ONCE * _ROWS_AT_ONCE * self.is_sqlite:
+            more = f", {statement.rpartition(' VALUES ')[2]}" * (_ROWS_AT_ONCE - 1)
+            groups = [tuple(chain.from_iterable(group)) for group in in_batches(rows[:together], _ROWS_AT_ONCE)]
+            connection.exec_driver_sql(statement + more + ending, groups)
+        if rest := rows[together:]:
+            connection.exec_driver_sql(statement + ending, cast(Any, rest))
 
     def look_up(self, column: Column[Any], key: str) -> Any:
         """One cell by its row's key, or None. It goes straight to the driver, at a fifth of a query's cost."""
@@ -109,6 +168,16 @@ class Database:
             text = text.replace(password, "***") if password and isinstance(password, str) else text
         return text
 
+    def _check_room(self, adding: int) -> None:
+        with self._connection():  # The log exists while a connection does.
+            log_size, free = Path(f"{self.name}-wal").stat().st_size, shutil.disk_usage(self.name).free
+        needed = 2 * adding + _SPARE_ROOM
+        if log_size > _LOG_SIZE or free < log_size + needed:
+            self.checkpoint()
+            if adding and shutil.disk_usage(self.name).free < needed:
+                raise DiskFull(f"The database {self.name} cannot be used: its disk is full. Prune it, or make room")
+        self._unchecked = 0
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         with self._guarded():
@@ -132,23 +201,20 @@ class Database:
                 self._gate.notify_all()
 
     def _explained(self, error: BaseException) -> Exception:
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        if getattr(cause, "sqlite_errorname", None) == "SQLITE_NOTADB":
+        cause, driver = getattr(error, "orig", error), self._engine.dialect.loaded_dbapi
+        code = getattr(cause, "sqlite_errorname", None)
+        if code == "SQLITE_NOTADB":
             return UsageError(f"{self.name} is not a database. Pass the path of a Scorekit database, or of a new file.")
-        kind = (
-            DuplicateRow
-            if isinstance(error, IntegrityError)
-            else RowRefused
-            if isinstance(error, DataError)
-            else StoreError
-        )
+        kind = DiskFull if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE") else StoreError
+        if isinstance(cause, driver.IntegrityError | driver.DataError):
+            kind = DuplicateRow if isinstance(cause, driver.IntegrityError) else RowRefused
         return kind(f"The database {self.name} cannot be used: {shorten(self.without_password(str(cause)), 300)}")
 
     def _make_locks(self) -> None:
         self._gate = threading.Condition()
         self._in_use = 0
         # SQLite has one writer at a time, and waits for its lock by sleeping. Threads queue here instead.
-        self._writing: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._writing: AbstractContextManager[Any] = threading.RLock() if self.is_sqlite else nullcontext()
 
     def _before_fork(self) -> None:
         """A connection that crosses a fork can corrupt a SQLite file, so none is left open."""
@@ -161,6 +227,66 @@ class Database:
 
     def _in_child(self) -> None:
         self._make_locks()
+
+
+def in_batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
+    """A statement takes only so many parameters."""
+    remaining = iter(values)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
+def _make_engine(url: URL) -> Engine:
+    # Errors must not quote parameters, which hold users' text.
+    options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 40, "pool_use_lifo": True}
+    if url.drivername == "sqlite":
+        engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT, "isolation_level": "IMMEDIATE"}, **options)
+        event.listen(engine, "connect", _tune_sqlite)
+        return engine
+    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 30_000}
+    try:
+        arguments = {name: value for name, value in timeouts.items() if name not in url.query}
+        return create_engine(url, paramstyle="format", pool_pre_ping=True, connect_args=arguments, **options)
+    except ImportError:
+        raise missing_extra("Postgres", "postgres") from None
+
+
+def _begin(connection: Connection, exclusive: bool) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.begin()
+        _driver(connection).execute("BEGIN IMMEDIATE")
+    elif exclusive:  # While it waits, all others wait behind it.
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = '10s'; SELECT pg_advisory_xact_lock({_WRITING_LOCK})")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock_shared({_WRITING_LOCK})")
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for setting in (
+        "synchronous=NORMAL",
+        "secure_delete=ON",
+        "wal_autocheckpoint=0",
+        f"journal_size_limit={_LOG_SIZE}",
+    ):
+        connection.execute(f"PRAGMA {setting}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    # SQLite does not wait for the lock that this needs, which processes that start together contend for.
+    deadline = time.monotonic() + _LOCK_WAIT
+    while True:
+        try:
+            if not connection.execute("PRAGMA page_count").fetchone()[0]:
+                connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
 def _if_alive(reference: Callable[[], Callable[[], None] | None]) -> None:

@@ -1,40 +1,24 @@
 """Experiments, and their runs and scores in case order."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from scorekit.core.run import Run
-from scorekit.core.score import Score, Status
-from scorekit.store import upkeep
-from scorekit.store.database import Database, Row
-from scorekit.store.queries import Queries, with_runs
-from scorekit.store.replies import Replies
-from scorekit.store.rows import column_text, read_run
+from scorekit.core.score import Place, Score, Status
+from scorekit.store.database import Database
+from scorekit.store.pruning import delete_runs
+from scorekit.store.runs import column_text
+from scorekit.store.scores import delete_scores, with_runs
+from scorekit.store.store import Store
 from scorekit.store.tables import experiments, runs, scores
 
-ALL_CASES = range(999_999_999)
-MAX_REPEATS = 1000
-
-
-class Place(NamedTuple):
-    """Where a run is in its experiment. Each number starts at 0."""
-
-    case: int
-    repeat: int = 0
-    turn: int = 0
-
-    def key(self, experiment: str) -> str:
-        # Digits of a fixed width sort alike in every collation.
-        return f"{experiment}:{self.case:09d}:{self.repeat:03d}:{self.turn:06d}"
-
-    @classmethod
-    def of(cls, key: str | None) -> "Place":
-        return cls(*map(int, (key or "").split(":")[1:]))
+_PLACE = runs.c.case_number, runs.c.repeat, runs.c.turn
+_PAGE = 500
 
 
 class Header(NamedTuple):
@@ -48,7 +32,7 @@ class Header(NamedTuple):
 class Outcome(NamedTuple):
     """A score without its run and steps, which is many times quicker to read."""
 
-    key: str
+    place: Place
     case_id: str
     scorer: str
     status: Status
@@ -82,81 +66,83 @@ class Headers:
     def take_over(self, old: Header, new: Header) -> bool:
         """Replace a header, unless another process has changed it first."""
         with self.database.write() as connection:
-            return _update(connection, new, experiments.c.data == json.dumps(old.data))
+            return update_header(connection, new, experiments.c.data == json.dumps(old.data))
 
 
 @dataclass(frozen=True)
 class Results:
     """The runs and scores of one experiment."""
 
-    database: Database
+    store: Store
     id: str
     scorers: Sequence[str]
 
-    def save(self, header: Header, new_runs: list[Row], new_scores: list[Row], replies: Replies) -> None:
-        with self.database.write() as connection:
-            self.database.insert(connection, runs, new_runs)
-            self.database.insert(connection, scores, new_scores)
-            saved = replies.save(connection)
-            _update(connection, header)
-        replies.forget(saved)
-
     def delete(self) -> int:
         """The whole experiment, with the replies that it was the first to ask for. Returns how many runs."""
-        count = upkeep.delete_runs(self.database, [self._in(ALL_CASES, runs.c.id)])
-        with self.database.write() as connection:
+        count = 0
+        while keys := [key for (key,) in self._rows(select(runs.c.id).where(self._has()).limit(_PAGE))]:
+            count += delete_runs(self.store, keys)
+        with self.store.database.write() as connection:
             connection.execute(experiments.delete().where(experiments.c.id == self.id))
+        self.store.database.give_back_space()
         return count
 
-    def delete_errors(self) -> None:
-        with self.database.write() as connection:
-            upkeep.delete_scores(self.database, connection, self._in(ALL_CASES) & (scores.c.status == "error"))
+    def delete_errors(self, cases: range) -> None:
+        of_cases = scores.c.run_id.in_(select(runs.c.id).where(self._has(cases)))
+        with self.store.database.write(exclusive=True) as connection:
+            delete_scores(self.store.database, connection, of_cases, scores.c.status == "error")
 
-    def delete_runs(self, keys: Sequence[str]) -> None:
-        with self.database.write() as connection:
-            upkeep.delete_scores(self.database, connection, scores.c.run_id.in_(keys))
-            connection.execute(runs.delete().where(runs.c.id.in_(keys)))
+    def runs_of(self, cases: range) -> dict[Place, tuple[str, Run]]:
+        """The cases' own runs in order, each with its key."""
+        query = select(runs.c.id, *_PLACE).where(self._has(cases), runs.c.parent_id.is_(None)).order_by(*_PLACE)
+        places = {key: Place(*place) for key, *place in self._rows(query)}
+        return {places[key]: (key, run) for key, run in self.store.queries.fetch_runs(query).items() if key in places}
 
-    def runs_of(self, cases: range) -> dict[str, Run]:
-        query = select(runs.c.id, runs.c.data).where(self._in(cases, runs.c.id)).order_by(runs.c.id)
-        return {key: read_run(data) for key, data in self._rows(query)}
+    def steps_of(self, cases: range) -> dict[Place, list[Run]]:
+        query = select(runs.c.id, *_PLACE).where(self._has(cases), runs.c.parent_id.is_not(None))
+        found = self.store.queries.fetch_runs(query)
+        steps: dict[Place, list[Run]] = defaultdict(list)
+        for key, *place in self._rows(query):
+            steps[Place(*place)] += [found[key]] if key in found else []
+        return steps
 
     def has_runs_of(self, tasks: int) -> bool:
         """Whether this many repeats of cases have their runs."""
-        first_turns = select(func.count()).where(self._in(ALL_CASES, runs.c.id), runs.c.id.endswith(":000000"))
+        first_turns = select(func.count()).where(self._has(), runs.c.turn == 0, runs.c.parent_id.is_(None))
         return bool(self._rows(first_turns)[0][0] >= tasks)
 
     def finished(self, cases: range) -> set[tuple[str, str]]:
         """The run's key and the scorer's name, for each score."""
-        query = select(scores.c.run_id, scores.c.scorer).where(self._in(cases))
-        return {(key, scorer) for key, scorer in self._rows(query)}
+        return {
+            (key, scorer) for key, scorer in self._rows(self._select(scores.c.run_id, scores.c.scorer, cases=cases))
+        }
 
     def scores_of(self, cases: range) -> list[Score]:
-        return self._fetch(self._in_order(with_runs(), cases))
+        return self.store.queries.fetch(self._in_order(with_runs().where(self._has(cases))))
 
     def scores_from(self, offset: int, limit: int) -> list[Score]:
-        return self._picked(self._in_order(select(scores.c.id), ALL_CASES).offset(offset).limit(limit))
+        return self._picked(self._in_order(self._select(scores.c.id)).offset(offset).limit(limit))
 
     def outcomes(self, cases: range) -> Iterator[Outcome]:
-        columns = (scores.c[name] for name in ("scorer", "status", "value", "reason", "error"))
-        query = select(scores.c.run_id, runs.c.data, *columns).join_from(scores, runs, scores.c.run_id == runs.c.id)
-        for key, data, *outcome in self._rows(self._in_order(query, cases)):
-            yield Outcome(key, from_json(data)["id"], *outcome)
+        columns = scores.c["scorer", "status", "value", "reason", "error"]
+        for row in self._rows(self._in_order(self._select(*_PLACE, runs.c.case_id, *columns, cases=cases))):
+            yield Outcome(Place(*row[:3]), *row[3:])
 
     def worst(self, scorer: str, best: float, limit: int) -> list[Score]:
         """The scores that are furthest from the best value, if they are not at it."""
         query = self._of(scorer, scores.c.id).where(scores.c.value != best)
-        return self._picked(query.order_by(func.abs(scores.c.value - best).desc(), scores.c.run_id).limit(limit))
+        return self._picked(query.order_by(func.abs(scores.c.value - best).desc(), *_PLACE).limit(limit))
 
     def first(self, scorer: str, status: Status, limit: int) -> list[Score]:
-        query = self._of(scorer, scores.c.id).where(scores.c.status == status)
-        return self._picked(query.order_by(scores.c.run_id).limit(limit))
+        return self._picked(
+            self._of(scorer, scores.c.id).where(scores.c.status == status).order_by(*_PLACE).limit(limit)
+        )
 
     def unstable(self, scorer: str, limit: int) -> list[int]:
         """The cases whose repeats differ, those that differ most first."""
         spread = self._spread(scorer).subquery()
-        query = select(spread.c.number).order_by(spread.c.gap.desc(), spread.c.number).limit(limit)
-        return [int(number) for (number,) in self._rows(query)]
+        query = select(spread.c.case_number).order_by(spread.c.gap.desc(), spread.c.case_number).limit(limit)
+        return [number for (number,) in self._rows(query)]
 
     def sums(self, scorer: str, *, by_case: bool, repeated: bool) -> dict[str, Any]:
         """Counts of scores, their usage, and sums of the cases' means. `by_case` is for cases with several runs."""
@@ -169,48 +155,40 @@ class Results:
         query = self._of(scorer, *figures, func.sum(scores.c.cost).label("cost"), *_moments(scores.c.value))
         sums = dict(self._rows(query)[0]._mapping)
         if by_case:
-            means = self._of(scorer, func.avg(scores.c.value).label("mean")).group_by(self._number).subquery()
+            means = self._of(scorer, func.avg(scores.c.value).label("mean")).group_by(runs.c.case_number).subquery()
             sums |= self._rows(select(*_moments(means.c.mean)))[0]._mapping
         if repeated:
             sums["unstable"] = self._rows(select(func.count()).select_from(self._spread(scorer).subquery()))[0][0]
         return {name: value if isinstance(value, float) else int(value or 0) for name, value in sums.items()}
 
-    @property
-    def _number(self) -> ColumnElement[str]:
-        return func.substr(scores.c.run_id, len(self.id) + 2, 9)
-
     def _spread(self, scorer: str) -> Select[Any]:
-        of_turns = self._of(
-            scorer,
-            self._number.label("number"),
-            func.substr(scores.c.run_id, len(self.id) + 16).label("turn"),
-            (func.max(scores.c.value) - func.min(scores.c.value)).label("gap"),
-        )
-        turns = of_turns.group_by("number", "turn").subquery()
-        query = select(turns.c.number, func.max(turns.c.gap).label("gap")).where(turns.c.gap > 1e-9)
-        return query.group_by(turns.c.number)
+        gap = (func.max(scores.c.value) - func.min(scores.c.value)).label("gap")
+        turns = self._of(scorer, runs.c.case_number, gap).group_by(runs.c.case_number, runs.c.turn).subquery()
+        query = select(turns.c.case_number, func.max(turns.c.gap).label("gap")).where(turns.c.gap > 1e-9)
+        return query.group_by(turns.c.case_number)
 
-    def _in(self, cases: range, key: ColumnElement[str] = scores.c.run_id) -> ColumnElement[bool]:
-        return (key >= Place(cases.start).key(self.id)) & (key < Place(cases.stop).key(self.id))
+    def _has(self, cases: range | None = None) -> ColumnElement[bool]:
+        is_own = runs.c.experiment_id == self.id
+        return is_own if cases is None else is_own & runs.c.case_number.between(cases.start, cases.stop - 1)
+
+    def _select(self, *columns: ColumnElement[Any], cases: range | None = None) -> Select[Any]:
+        return select(*columns).join_from(runs, scores, scores.c.run_id == runs.c.id).where(self._has(cases))
 
     def _of(self, scorer: str, *columns: ColumnElement[Any]) -> Select[Any]:
-        return select(*columns).where(self._in(ALL_CASES), scores.c.scorer == scorer)
+        return self._select(*columns).where(scores.c.scorer == scorer)
 
-    def _in_order(self, query: Select[Any], cases: range) -> Select[Any]:
+    def _in_order(self, query: Select[Any]) -> Select[Any]:
         position = case({name: index for index, name in enumerate(self.scorers)}, value=scores.c.scorer)
-        return query.where(self._in(cases)).order_by(scores.c.run_id, position)
+        return query.order_by(*_PLACE, position)
 
     def _picked(self, query: Select[Any]) -> list[Score]:
         """Only the rows that a query of ids picks are read whole."""
         ids = [score_id for (score_id,) in self._rows(query)]
-        by_id = {score.id: score for score in self._fetch(with_runs().where(scores.c.id.in_(ids)))}
+        by_id = {score.id: score for score in self.store.queries.fetch(with_runs().where(scores.c.id.in_(ids)))}
         return [by_id[score_id] for score_id in ids if score_id in by_id]
 
-    def _fetch(self, query: Select[Any]) -> list[Score]:
-        return Queries(self.database).fetch(query)
-
     def _rows(self, query: Select[Any]) -> Sequence[Any]:
-        with self.database.read() as connection:
+        with self.store.database.read() as connection:
             return connection.execute(query).all()
 
 
@@ -218,6 +196,6 @@ def _moments(value: ColumnElement[float]) -> list[ColumnElement[Any]]:
     return [func.count(value).label("cases"), func.sum(value).label("total"), func.sum(value * value).label("squares")]
 
 
-def _update(connection: Connection, header: Header, *conditions: ColumnElement[bool]) -> bool:
+def update_header(connection: Connection, header: Header, *conditions: ColumnElement[bool]) -> bool:
     statement = experiments.update().where(experiments.c.id == header.id, *conditions)
     return bool(connection.execute(statement, {"status": header.status, "data": json.dumps(header.data)}).rowcount)

@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, Select, func, select
 
+from scorekit.judges.budget import DAY
+from scorekit.store.attachments import current_versions
 from scorekit.store.database import Database
-from scorekit.store.jobs import Attachment
-from scorekit.store.rows import column_text
-from scorekit.store.tables import attachments, jobs, scores, totals
-from scorekit.store.totals import DAY
+from scorekit.store.queue import Attachment, Queue
+from scorekit.store.runs import column_text
+from scorekit.store.summary import Summary
+from scorekit.store.tables import attachments, scores, totals
 
 _SCORED = totals.c.status == "scored"
 
@@ -25,20 +27,9 @@ class Stream(NamedTuple):
     target: str
     version: str
 
-
-class Tally(NamedTuple):
-    stream: Stream
-    scale: float
-    higher_is_better: bool
-    last_day: int
-    scored: int
-    skipped: int
-    errors: int
-    tokens: int
-    unpriced: int
-    cost: float
-    total: float
-    squares: float
+    @property
+    def attachment(self) -> Attachment:
+        return self.target, self.scorer
 
 
 class Sums(NamedTuple):
@@ -51,41 +42,37 @@ class Sums(NamedTuple):
 class Overview:
     database: Database
 
-    def tallies(self, source: str, scorer: str | None = None) -> list[Tally]:
+    def summaries(self, source: str, scorer: str | None = None) -> dict[Stream, Summary]:
         stream = [totals.c[name] for name in Stream._fields]
-        counts = [
-            func.sum(totals.c["count"]).filter(totals.c.status == name) for name in ("scored", "skipped", "error")
-        ]
-        sums = [func.sum(totals.c[name]) for name in ("tokens", "unpriced", "cost", "total", "squares")]
+        counted = {"scored": "scored", "cases": "scored", "skipped": "skipped", "errors": "error"}
+        counts = (func.sum(totals.c["count"]).filter(totals.c.status == status) for status in counted.values())
+        summed = ("calls", "input_tokens", "output_tokens", "unpriced", "cost", "total", "squares")
         # A version has one scale and one direction, so any row's will do.
-        traits = func.max(totals.c.scale), func.count().filter(totals.c.higher_is_better) > 0
-        query = select(*stream, *traits, func.max(totals.c.day), *counts, *sums).group_by(*stream)
-        return [
-            Tally(Stream(*row[:4]), row[4], bool(row[5]), *(int(count or 0) for count in row[6:12]), *row[12:])
+        traits = func.max(totals.c.scale), func.count().filter(totals.c.higher_is_better)
+        query = select(*stream, *traits, *counts, *(func.sum(totals.c[name]) for name in summed)).group_by(*stream)
+        return {
+            Stream(*row[:4]): Summary.of(
+                {"scorer": row.scorer, "version": row.version, "scale": row[4], "higher_is_better": row[5] > 0}
+                | {name: int(count or 0) for name, count in zip(counted, row[6:], strict=False)}
+                | dict(zip(summed, row[10:], strict=True))
+            )
             for row in self._rows(query.where(*_equal({"source": source, "scorer": scorer})))
-        ]
+        }
 
-    def newest_version(self, tallies: Collection[Tally]) -> str:
-        """Of the versions of one scorer on one target, the one that scored the latest run."""
-        last_day = max(tally.last_day for tally in tallies)
-        stream, *rivals = [tally.stream for tally in tallies if tally.last_day == last_day]
-        if not rivals:
-            return stream.version
-        query = select(scores.c.version).where(*_within(stream), scores.c.created_at < (last_day + 1) * DAY)
-        newest = self._rows(query.order_by(scores.c.created_at.desc(), scores.c.id.desc()).limit(1))
-        return str(newest[0].version) if newest else stream.version
+    def current_versions(self) -> dict[Attachment, str]:
+        with self.database.read() as connection:
+            return current_versions(connection)
 
-    def by_day(self, stream: Stream, first_day: int) -> dict[int, Sums]:
-        return self._sums(stream, totals.c.day, totals.c.day >= first_day)
+    def by_day(self, stream: Stream) -> dict[int, Sums]:
+        return self._sums(stream, totals.c.day)
 
     def by_tenth(self, stream: Stream) -> dict[int, Sums]:
         return self._sums(stream, totals.c.tenth)
 
-    def latest_values(self, stream: Stream, limit: int) -> list[tuple[float, float]]:
+    def latest_values(self, stream: Stream, limit: int | None, since: float = -math.inf) -> list[tuple[float, float]]:
         """Times and values, oldest first. This alone reads the scores table, and can be slow."""
-        query = select(scores.c.created_at, scores.c.value).where(
-            *_within(stream), scores.c.status == "scored", scores.c.version == stream.version
-        )
+        within = stream._asdict() | {"status": "scored"}
+        query = select(scores.c.created_at, scores.c.value).filter_by(**within).where(scores.c.created_at >= since)
         newest = self._rows(query.order_by(scores.c.created_at.desc(), scores.c.id.desc()).limit(limit))
         return [(time, value) for time, value in reversed(newest)]
 
@@ -115,17 +102,23 @@ class Overview:
         query = select(scores.c.id).where(scores.c.source == source).limit(1)
         return bool(self._rows(query.where(scores.c.scorer == column_text(scorer)) if scorer else query))
 
-    def pending(self, source: str) -> Counter[Attachment]:
-        attachment = jobs.c.target, jobs.c.scorer
-        rows = self._rows(select(*attachment, func.count()).where(jobs.c.source == source).group_by(*attachment))
-        return Counter({(target, scorer): count for target, scorer, count in rows})
+    def pending(self, queue: Queue, source: str) -> Counter[Attachment]:
+        counts: Counter[Attachment] = Counter()
+        for row in self._rows(queue.counts()):
+            counts[row.target, row.scorer] += row.number * (row.source == source)
+        return +counts
+
+    def names(self, column: str, source: str | None) -> list[str]:
+        """The scorers or the targets that have scores."""
+        query = select(scores.c[column]).distinct()
+        return [name for (name,) in self._rows(query.filter_by(source=source) if source else query) if name]
 
     def descriptions(self) -> dict[Attachment, str]:
         return {(row.target, row.scorer): row.description for row in self._rows(select(attachments))}
 
-    def _sums(self, stream: Stream, key: ColumnElement[int], *conditions: ColumnElement[bool]) -> dict[int, Sums]:
+    def _sums(self, stream: Stream, key: ColumnElement[int]) -> dict[int, Sums]:
         sums = (func.sum(totals.c[name]) for name in ("count", "total", "squares"))
-        query = select(key, *sums).where(*_equal(stream._asdict()), _SCORED, *conditions).group_by(key)
+        query = select(key, *sums).where(*_equal(stream._asdict()), _SCORED).group_by(key)
         return {group: Sums(int(count), total, squares) for group, count, total, squares in self._rows(query)}
 
     def _rows(self, query: Select[*tuple[Any, ...]]) -> list[Row[*tuple[Any, ...]]]:
@@ -135,7 +128,3 @@ class Overview:
 
 def _equal(values: Mapping[str, Any]) -> list[ColumnElement[bool]]:
     return [totals.c[name] == column_text(value) for name, value in values.items() if value is not None]
-
-
-def _within(stream: Stream) -> list[ColumnElement[bool]]:
-    return [scores.c.source == stream.source, scores.c.scorer == stream.scorer, scores.c.target == stream.target]

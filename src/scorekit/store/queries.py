@@ -1,20 +1,21 @@
 """Reading runs and scores."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, TypedDict, get_args
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, and_, func, select, true, tuple_
 
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.run import Run, Source
 from scorekit.core.score import Score, Status
 from scorekit.store.database import Database
-from scorekit.store.rows import column_text, read_run, read_score, thread_key
-from scorekit.store.tables import runs, scores
+from scorekit.store.runs import column_text, index_text, indexed, read_runs
+from scorekit.store.scores import read_scores, with_runs
+from scorekit.store.tables import run_metadata, runs, scores
 
 When = date | timedelta | float
 
@@ -34,6 +35,8 @@ class ScoreFilter(TypedDict, total=False):
     max_value: float | None
     since: When | None
     until: When | None
+    where: Mapping[str, str | float | bool] | None
+    """Values that the run's metadata must have."""
 
 
 def conditions(filters: ScoreFilter) -> list[ColumnElement[bool]]:
@@ -49,6 +52,8 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
     allowed = {"status": get_args(Status), "source": get_args(Source)}.get(name)
     if allowed and value not in allowed:
         raise UsageError(f"There is no {name} {value!r}. {did_you_mean(str(value), allowed)}")
+    if name == "where":
+        return and_(true(), *(scores.c.run_id.in_(having) for having in _with_metadata(value)))
     if name in ("since", "until"):
         value = unix_time(value)
     elif not isinstance(value, int | float if name.endswith("_value") else str | int | UUID):
@@ -57,7 +62,7 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
         )
     match name:
         case "thread_id":
-            return scores.c.run_id.in_(select(runs.c.id).where(runs.c.thread_id == thread_key(str(value))))
+            return scores.c.run_id.in_(select(runs.c.id).where(runs.c.thread_id == index_text(str(value))))
         case "min_value" | "since":
             return (scores.c.value if name == "min_value" else scores.c.created_at).op(">=", is_comparison=True)(value)
         case "max_value" | "until":
@@ -65,6 +70,15 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
     # Adding nothing to the source keeps the planner off the indexes that start with it.
     column = scores.c.source + "" if name == "source" and by_run else scores.c[name]
     return column == column_text(str(value))
+
+
+def _with_metadata(where: Any) -> list[Select[Any]]:
+    is_plain = isinstance(where, Mapping) and all(isinstance(key, str) for key in where)
+    if not is_plain or len(wanted := indexed(where)) < len(where):
+        raise UsageError(
+            f"where= gives keys a text, a number or a truth value, like {{'plan': 'pro'}}, not {where!r:.80}."
+        )
+    return [select(run_metadata.c.run_id).filter_by(key=key, value=value) for key, value in wanted.items()]
 
 
 def unix_time(when: When) -> float:
@@ -77,11 +91,6 @@ def unix_time(when: When) -> float:
             f"A time is a datetime, a date, an age such as timedelta(days=7) or Unix seconds, not {when!r:.80}."
         )
     return when
-
-
-def with_runs() -> Select[Any]:
-    """The columns that `read_score` takes."""
-    return select(scores, runs.c.data).join_from(scores, runs, scores.c.run_id == runs.c.id)
 
 
 @dataclass(frozen=True)
@@ -114,27 +123,11 @@ class Queries:
 
     def fetch(self, query: Select[Any]) -> list[Score]:
         with self.database.read() as connection:
-            return [read_score(row) for row in connection.execute(query).all()]
+            return read_scores(connection, query)
 
     def runs(self, keys: Collection[str]) -> dict[str, Run]:
+        return self.fetch_runs(select(runs).where(runs.c.id.in_(keys)))
+
+    def fetch_runs(self, query: Select[Any]) -> dict[str, Run]:
         with self.database.read() as connection:
-            rows = connection.execute(select(runs.c.id, runs.c.data).where(runs.c.id.in_(keys))).all()
-        return {key: read_run(data) for key, data in rows}
-
-    def steps(self, parent_id: str) -> list[Run]:
-        return self._runs(select(runs.c.data).where(runs.c.parent_id == parent_id).order_by(runs.c.created_at))
-
-    def thread(self, run: Run, limit: int, *, only_earlier: bool = False) -> list[Run]:
-        """The latest runs of this run's target in its conversation, oldest first."""
-        query = select(runs.c.data).where(
-            runs.c.thread_id == thread_key(run.thread_id or ""),
-            runs.c.target == (run.target or ""),
-            runs.c.source == run.source,
-        )
-        if only_earlier:
-            query = query.where(runs.c.created_at < run.created_at)
-        return self._runs(query.order_by(runs.c.created_at.desc()).limit(limit))[::-1]
-
-    def _runs(self, query: Select[Any]) -> list[Run]:
-        with self.database.read() as connection:
-            return [read_run(data) for data in connection.scalars(query).all()]
+            return read_runs(connection, query)

@@ -1,9 +1,8 @@
 from scorekit.core.errors import missing_extra
 from scorekit.store.database import Database
-from scorekit.store.engines import Location
-from scorekit.store.jobs import Jobs
-from scorekit.store.outbox import OutboxJobs
+from scorekit.store.location import Location
 from scorekit.store.queries import Queries
+from scorekit.store.queue import Outbox, Queue
 
 
 class Store:
@@ -12,12 +11,12 @@ class Store:
     def __init__(self, location: Location) -> None:
         self.database = Database(location)
         self.queries = Queries(self.database)
-        self.jobs = OutboxJobs(self.database) if self.database.is_sqlite else _postgres_jobs(self.database)
+        self.queue: Queue = Outbox(self.database) if self.database.is_sqlite else self._postgres_queue()
 
-
-def _postgres_jobs(database: Database) -> Jobs:
-    try:
-        from scorekit.store.postgres.jobs import PostgresJobs
-    except ImportError:
-        raise missing_extra("Postgres", "postgres") from None
-    return PostgresJobs(database)
+    def _postgres_queue(self) -> Queue:
+        try:
+            from scorekit.store.postgres import PostgresQueue, install_queue
+        except ImportError:
+            raise missing_extra("Postgres", "postgres") from None
+        self.database.on_open.append(install_queue)
+        return PostgresQueue()

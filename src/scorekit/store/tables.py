@@ -1,28 +1,72 @@
-"""The schema. Times are Unix seconds, and `data` and `details` hold JSON. A change here needs a migration."""
+"""The schema. Times are Unix seconds, and `data` and `details` hold packed JSON. A change here needs a migration."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
+from typing import Any
 
-REVISION = "0001"
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, false, text, true
+
+REVISION = "0002"
 VERSION_TABLE = "scorekit_version"
 
 metadata = MetaData()
 
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+def _key(*names: str) -> list[Column[Any]]:
+    return [Column(name, Text, primary_key=True) for name in names]
+
+
 runs = Table(
     "scorekit_runs",
     metadata,
-    Column("id", Text, primary_key=True),
+    *_key("id"),
     Column("source", Text, nullable=False),
     Column("target", Text, nullable=False),
-    Column("thread_id", Text),
+    Column("trace_id", Text),
     Column("parent_id", Text),
+    Column("thread_id", Text),
+    Column("experiment_id", Text),
+    Column("case_id", Text),
+    Column("case_number", Integer),
+    Column("repeat", Integer),
+    Column("turn", Integer),
     Column("created_at", Double, nullable=False),
+    Column("duration", Double),
+    Column("failed", Boolean),
+    # False for an unsampled run that is stored, without its text, only to link a thread to its steps.
+    Column("kept", Boolean, nullable=False, server_default=true()),
     Column("data", Text, nullable=False),
+    _partial_index("scorekit_runs_thread_id", "thread_id", "created_at", where="thread_id IS NOT NULL"),
+    _partial_index("scorekit_runs_parent_id", "parent_id", "created_at", where="parent_id IS NOT NULL"),
+    _partial_index("scorekit_runs_trace_id", "trace_id", where="trace_id IS NOT NULL"),
+    _partial_index("scorekit_runs_time", "created_at", "id", where="experiment_id IS NULL"),
+    _partial_index(
+        "scorekit_runs_case", "experiment_id", "case_number", "repeat", "turn", where="experiment_id IS NOT NULL"
+    ),
 )
-for _column in ("thread_id", "parent_id"):
-    _is_set = text(f"{_column} IS NOT NULL")
-    Index(
-        f"scorekit_runs_{_column}", runs.c[_column], runs.c.created_at, sqlite_where=_is_set, postgresql_where=_is_set
-    )
+
+# A row for each key of a run's metadata whose value is a text, a number or a truth value.
+run_metadata = Table(
+    "scorekit_metadata",
+    metadata,
+    *_key("run_id", "key"),
+    Column("value", Text, nullable=False),
+    Index("scorekit_metadata_value", "key", "value", "run_id"),
+    sqlite_with_rowid=False,
+)
+
+texts = Table("scorekit_texts", metadata, *_key("key"), Column("body", Text, nullable=False))
+
+# Which runs, scores and other texts refer to a text.
+uses = Table(
+    "scorekit_uses",
+    metadata,
+    *_key("key"),
+    Column("holder", BigInteger, primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)
 
 scores = Table(
     "scorekit_scores",
@@ -38,72 +82,87 @@ scores = Table(
     Column("created_at", Double, nullable=False),  # The run's, so that a late or backfilled score keeps its place.
     Column("status", Text, nullable=False),
     Column("value", Double),
-    Column("reason", Text),
-    Column("error", Text),
     Column("calls", Integer, nullable=False),
     Column("input_tokens", BigInteger, nullable=False),
     Column("output_tokens", BigInteger, nullable=False),
     Column("cost", Double),
+    # Whether the run has since been queued for another version. Of a run and a scorer, one job or score is not.
+    Column("superseded", Boolean, nullable=False, server_default=false()),
+    Column("over_budget", Boolean, nullable=False, server_default=false()),
+    Column("reason", Text),
+    Column("error", Text),
     Column("details", Text, nullable=False),
-    Index("scorekit_scores_run", "run_id"),
+    Index("scorekit_scores_once", "run_id", "scorer", "version", unique=True),
     # These cover every filter but text, so that a rare match is found without reading rows.
     Index("scorekit_scores_scorer", "source", "scorer", "created_at", "target", "status", "value"),
     Index("scorekit_scores_time", "source", "created_at", "target", "status", "value"),
     sqlite_autoincrement=True,
 )
 
-# A row for each score that is owed. It is written with its run, and deleted as its score is written.
-jobs = Table(
-    "scorekit_jobs",
-    metadata,
-    Column("target", Text, primary_key=True),
-    Column("scorer", Text, primary_key=True),
-    Column("run_id", Text, primary_key=True),
-    Column("version", Text, nullable=False),
-    Column("source", Text, nullable=False),
-    Column("queued_at", Double, nullable=False),
-    Column("available_at", Double, nullable=False),
-    Column("attempts", Integer, nullable=False),  # Those that were started and never ended.
-    Column("worker", Text),
-    sqlite_with_rowid=False,
-)
-
 # Sums of the scores table, kept in the same transactions, so that no overview has to read it.
 totals = Table(
     "scorekit_totals",
     metadata,
-    Column("source", Text, primary_key=True),
-    Column("scorer", Text, primary_key=True),
-    Column("target", Text, primary_key=True),
-    Column("version", Text, primary_key=True),
+    *_key("source", "scorer", "target", "version"),
     Column("day", Integer, primary_key=True),  # Days since 1970, in UTC.
-    Column("status", Text, primary_key=True),
+    *_key("status"),
     Column("tenth", Integer, primary_key=True),  # Which tenth of the scale the value is in, 0 to 9.
+    Column("superseded", Boolean, primary_key=True),
     Column("scale", Double, nullable=False),
     Column("higher_is_better", Boolean, nullable=False),
-    Column("count", BigInteger, nullable=False),
-    Column("total", Double, nullable=False),
-    Column("squares", Double, nullable=False),
-    Column("tokens", BigInteger, nullable=False),
-    Column("cost", Double, nullable=False),
+    *(Column(name, BigInteger, nullable=False) for name in ("count", "calls", "input_tokens", "output_tokens")),
     Column("unpriced", BigInteger, nullable=False),
+    *(Column(name, Double, nullable=False) for name in ("cost", "total", "squares")),
+    sqlite_with_rowid=False,
+)
+
+labels = Table(
+    "scorekit_labels",
+    metadata,
+    *_key("run_id", "name", "author"),
+    *_key("version"),  # Of the scorer, if the label is about one of the run's scores. Else blank.
+    Column("value", Text, nullable=False),  # JSON: a truth value, a number or a category.
+    Column("note", Text),
+    Column("drawn_at_random", Boolean, nullable=False, server_default=false()),
+    Column("created_at", Double, nullable=False),
+)
+
+# A row for each score that is owed, on SQLite alone. It is written with its run, and deleted as its score is written.
+jobs = Table(
+    "scorekit_jobs",
+    metadata,
+    *_key("target", "scorer", "version", "run_id"),
+    Column("source", Text, nullable=False),
+    Column("queued_at", Double, nullable=False),
+    Column("origin", Text, nullable=False),  # The process that queued it.
+    Column("attempts", Integer, nullable=False),  # Those that were started and never ended.
+    Column("available_at", Double, nullable=False),
+    Column("worker", Text),
     sqlite_with_rowid=False,
 )
 
 attachments = Table(
     "scorekit_attachments",
     metadata,
-    Column("target", Text, primary_key=True),
-    Column("scorer", Text, primary_key=True),
+    *_key("target", "scorer"),
     Column("description", Text, nullable=False),
-    Column("unsampled", BigInteger, nullable=False),
-    Column("lost", BigInteger, nullable=False),
+    Column("version", Text, nullable=False),  # The current one.
+    Column("seen_at", Double, nullable=False),  # When a process last had that version.
+    Column("since", Double, nullable=False),  # Runs from then on were either sampled or counted as unsampled.
+    *(Column(name, BigInteger, nullable=False) for name in ("unsampled", "lost", "handed_over")),
+)
+
+offers = Table(
+    "scorekit_offers",
+    metadata,
+    *_key("target", "scorer", "version"),
+    Column("offered_at", Double, nullable=False),
 )
 
 replies = Table(
     "scorekit_replies",
     metadata,
-    Column("key", Text, primary_key=True),
+    *_key("key"),
     Column("run_id", Text, nullable=False),  # The run that first asked, so that pruning it removes the reply.
     Column("reply", Text, nullable=False),
     Index("scorekit_replies_run", "run_id"),
@@ -113,25 +172,16 @@ spending = Table(
     "scorekit_spending",
     metadata,
     Column("day", Integer, primary_key=True),
-    Column("judge", Text, primary_key=True),
+    *_key("judge"),
     Column("cost", Double, nullable=False),
 )
 
-# An experiment's runs have ids that start with its own and a colon.
 experiments = Table(
     "scorekit_experiments",
     metadata,
-    Column("id", Text, primary_key=True),
+    *_key("id"),
     Column("name", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("status", Text, nullable=False),
     Column("data", Text, nullable=False),
-)
-
-marks = Table(
-    "scorekit_marks",
-    metadata,
-    Column("score_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("agrees", Boolean, nullable=False),
-    Column("created_at", Double, nullable=False),
 )

@@ -1,98 +1,121 @@
-"""Changes to many stored rows. Each goes in short transactions, so that live writes are not held up."""
+"""Queuing stored runs again. It goes in short transactions, so that live writes are not held up."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, select, tuple_
 
-from scorekit.store.database import Database
-from scorekit.store.jobs import Attachment, Job, matching
+from scorekit.core.run import Run
+from scorekit.store.attachments import add_count, current_versions
+from scorekit.store.database import Database, in_batches
+from scorekit.store.labels import IS_MARK_OF_SCORE
+from scorekit.store.queue import Assignee, Attachment, Job
+from scorekit.store.runs import read_runs
+from scorekit.store.scores import delete_scores, supersede_scores
 from scorekit.store.store import Store
-from scorekit.store.tables import jobs, marks, replies, runs, scores
-from scorekit.store.totals import add_to_totals
+from scorekit.store.tables import attachments, labels, runs, scores
 
-_BATCH = 500
-_FIGURES = [column for column in scores.c if column.name not in ("details", "reason", "error")]
+BATCH = 500
 
 
-def requeue_errors(store: Store, conditions: Sequence[ColumnElement[bool]]) -> int:
-    """Exchange error rows for jobs. A run that has since got another score from the scorer keeps its error."""
-    later = scores.alias()
-    errors = select(scores.c.id).where(
-        scores.c.status == "error",
-        *conditions,
-        ~exists().where(later.c.run_id == scores.c.run_id, later.c.scorer == scores.c.scorer, later.c.id > scores.c.id),
-        ~exists().where(
-            jobs.c.target == scores.c.target, jobs.c.scorer == scores.c.scorer, jobs.c.run_id == scores.c.run_id
-        ),
-    )
-    with store.database.read() as connection:
-        ids = connection.scalars(errors).all()
-    count = 0
-    for start in range(0, len(ids), _BATCH):
-        with store.database.write() as connection:
-            deleted = delete_scores(store.database, connection, scores.c.id.in_(ids[start : start + _BATCH]))
-            store.jobs.add(
-                connection, [Job(row.target, row.scorer, row.run_id, "", row.source, time.time()) for row in deleted]
-            )
-        count += len(deleted)
-    return count
-
-
-def queue_unscored(
-    store: Store, attachment: Attachment, version: str, since: float, wanted: Callable[[str, str], bool]
+def requeue_failures(
+    store: Store, conditions: Sequence[ColumnElement[bool]], versions: Mapping[Attachment, str], origin: str
 ) -> int:
-    """Add a job for each live run that `wanted(id, data)` picks, and that this version has not scored."""
-    target, scorer = attachment
-    unscored = select(runs.c.id, runs.c.data).where(
-        runs.c.target == target,
-        runs.c.source == "live",
-        runs.c.created_at >= since,
-        ~exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == scorer, scores.c.version == version),
-        ~exists().where(matching(attachment), jobs.c.run_id == runs.c.id),
-    )
+    """Exchange errors, and skips for want of budget, for jobs: of these versions, else of the current ones."""
+    has_failed = (scores.c.status == "error") | scores.c.over_budget
+    failures = select(scores.c.id).where(*conditions, has_failed, ~scores.c.superseded, scores.c.source != "experiment")
+    with store.database.read() as connection:
+        ids, versions = connection.scalars(failures).all(), {**current_versions(connection), **versions}
     count = 0
-    for page in _pages(store.database, unscored):
-        new = [Job(target, scorer, key, version, "live", time.time()) for key, data in page if wanted(key, data)]
-        with store.database.write() as connection:
-            store.jobs.add(connection, new)
+    for batch in in_batches(ids, BATCH):
+        with store.database.write(exclusive=True) as connection:
+            chosen = scores.c.id.in_(batch) & ~scores.c.superseded
+            rows = connection.execute(
+                select(*scores.c["target", "scorer", "version", "run_id", "source"]).where(chosen)
+            )
+            new = [Job(**row._asdict(), queued_at=time.time(), origin=origin) for row in rows]
+            _withdraw(store.database, connection, chosen)
+            _requeue(store, connection, [job._replace(version=versions.get(job[:2], job.version)) for job in new])
         count += len(new)
     return count
 
 
-def delete_runs(database: Database, conditions: Sequence[ColumnElement[bool]]) -> int:
+def queue_unscored(
+    store: Store,
+    assignee: Assignee,
+    since: float,
+    origin: str,
+    samples: Callable[[str], bool],
+    when: Callable[[Run], bool] | None,
+) -> int:
+    """Add a job for each live run that is sampled, is owed no score, and has none from this version."""
+    target, scorer, version = assignee
+    of_scorer = exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == scorer)
+    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~scores.c.over_budget))
+    with store.database.read() as connection:
+        owing = {each for each in store.queue.owing(connection) if each[:2] == (target, scorer)} | {assignee}
+        seen_since = connection.scalar(select(attachments.c.since).filter_by(target=target, scorer=scorer))
     count = 0
-    for page in _pages(database, select(runs.c.id).where(*conditions)):
-        keys = [key for (key,) in page]
-        with database.write() as connection:
-            # A step may have ended before its workflow was given a thread.
-            steps = keys
-            while steps := list(connection.scalars(select(runs.c.id).where(runs.c.parent_id.in_(steps)))):
-                keys = keys + steps
-            connection.execute(jobs.delete().where(jobs.c.run_id.in_(keys)))
-            delete_scores(database, connection, scores.c.run_id.in_(keys))
-            connection.execute(replies.delete().where(replies.c.run_id.in_(keys)))
-            count += connection.execute(runs.delete().where(runs.c.id.in_(keys))).rowcount
-    if database.is_sqlite:
-        with database.read() as connection:  # The log still holds the deleted text.
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    for page in pages(store.database, runs.c.target == target, runs.c.source == "live", runs.c.created_at >= since):
+        keys = list(filter(samples, page))
+        if when:
+            with store.database.read() as connection:
+                keys = [
+                    key for key, run in read_runs(connection, unscored.where(runs.c.id.in_(keys))).items() if when(run)
+                ]
+        with store.database.write(exclusive=True) as connection:
+            owed = [select(store.queue.c["run_id"]).where(store.queue.matching(each, keys)) for each in owing]
+            keys = list(set(keys).difference(*map(connection.scalars, owed)))
+            was_unsampled = ~of_scorer & (runs.c.created_at >= seen_since)
+            chosen = unscored.with_only_columns(runs.c.id, was_unsampled).where(runs.c.id.in_(keys))
+            rows = connection.execute(chosen.order_by(runs.c.created_at)).all()
+            _requeue(store, connection, [Job(*assignee, key, "live", time.time(), origin) for key, _ in rows])
+            add_count(connection, (target, scorer), unsampled=-sum(was for _, was in rows))
+        count += len(rows)
     return count
 
 
-def delete_scores(database: Database, connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
-    connection.execute(marks.delete().where(marks.c.score_id.in_(select(scores.c.id).where(condition))))
-    deleted = connection.execute(scores.delete().where(condition).returning(*_FIGURES)).all()
-    add_to_totals(database, connection, deleted, sign=-1)
-    return deleted
+def hand_over(store: Store, old: Assignee, version: str) -> int:
+    """Give one version's jobs to another. Returns how many."""
+    count, some = 0, select(store.queue.c["run_id"]).where(store.queue.matching(old)).limit(BATCH)
+    while True:
+        with store.database.write(exclusive=True) as connection:
+            jobs = store.queue.remove(connection, store.queue.matching(old, connection.scalars(some).all()))
+            _requeue(store, connection, [job._replace(version=version, attempts=0) for job in jobs])
+            add_count(connection, old[:2], handed_over=len(jobs))
+        if not jobs:
+            return count
+        count += len(jobs)
 
 
-def _pages(database: Database, query: Select[Any]) -> Iterator[Sequence[Any]]:
-    after = ""
+def pages(database: Database, *conditions: ColumnElement[bool]) -> Iterator[list[str]]:
+    """The keys of the runs outside experiments that match, oldest first."""
+    order = (runs.c.created_at, runs.c.id)
+    first = select(*order).where(runs.c.experiment_id.is_(None), *conditions).order_by(*order).limit(BATCH)
+    query = first
     while True:
         with database.read() as connection:
-            page = connection.execute(query.where(runs.c.id > after).order_by(runs.c.id).limit(_BATCH)).all()
+            page = connection.execute(query).all()
         if not page:
             return
-        yield page
-        after = page[-1][0]
+        yield [key for _, key in page]
+        query = first.where(tuple_(*order) > tuple(page[-1]))
+
+
+def _requeue(store: Store, connection: Connection, new: Sequence[Job]) -> None:
+    """A job takes the place of its own version's score, and supersedes those of other versions."""
+    run_ids: dict[Assignee, list[str]] = defaultdict(list)
+    for job in new:
+        run_ids[job.assignee].append(job.run_id)
+    for (_, scorer, version), keys in run_ids.items():
+        earlier = scores.c.run_id.in_(keys) & (scores.c.scorer == scorer)
+        _withdraw(store.database, connection, earlier & (scores.c.version == version))
+        supersede_scores(store.database, connection, earlier)
+    store.queue.add(connection, new)
+
+
+def _withdraw(database: Database, connection: Connection, chosen: ColumnElement[bool]) -> None:
+    """A mark on one of these scores would pass for a mark on the score that replaces it."""
+    connection.execute(labels.delete().where(exists().where(IS_MARK_OF_SCORE, chosen)))
+    delete_scores(database, connection, chosen)

@@ -1,11 +1,13 @@
 import json
 import uuid
+from collections.abc import Mapping
 from typing import Any
 
 from scorekit.core.errors import JudgeError
 from scorekit.core.values import snapshot
 from scorekit.judges.llm import LLMJudge
 from scorekit.judges.transport import Reply, Request, Transport
+from scorekit.pipeline.version import fingerprint
 
 
 class ScriptedJudge(LLMJudge):
@@ -24,6 +26,8 @@ class ScriptedJudge(LLMJudge):
     def __init__(self, *replies: Any) -> None:
         self._script = _Script(replies)
         super().__init__("scripted", retries=0, price=(0, 0))
+        # The same script gives the same version in every process, though no two share cached replies.
+        self.identity = f"scripted:{fingerprint(replies)}"
 
     @property
     def prompts(self) -> list[str]:
@@ -43,7 +47,8 @@ class _Script:
     model = "judge"
 
     def __init__(self, replies: tuple[Any, ...]) -> None:
-        self.address = uuid.uuid4().hex  # Two scripts never share cached replies.
+        self.address = uuid.uuid4().hex
+        self.settings: Mapping[str, Any] = {}
         self.secrets: list[str] = []
         self.prompts: list[str] = []
         self._replies = replies

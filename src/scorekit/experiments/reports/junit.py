@@ -7,7 +7,6 @@ from xml.sax.saxutils import escape, quoteattr
 from scorekit.experiments.experiment import Experiment
 from scorekit.experiments.gates import Check, Exit
 from scorekit.experiments.reports.text import figure, visible
-from scorekit.store.experiments import Place
 
 _OF_CHECKS = {Exit.FAILED: "failure", Exit.ERRORS: "error"}
 _OF_SCORES = {"skipped": "skipped", "error": "error"}
@@ -30,7 +29,7 @@ def write_junit(experiment: Experiment, checks: Sequence[Check], file: TextIO) -
     for check in checks:
         write(_test("checks", check.name, _OF_CHECKS.get(check.exit), check.message))
     for outcome in experiment.outcomes():
-        place = Place.of(outcome.key)
+        place = outcome.place
         name = outcome.case_id + (f" turn {place.turn + 1}" if experiment.has_turns else "")
         name += f" repeat {place.repeat + 1}" if experiment.repeats > 1 else ""
         value = "" if outcome.value is None else figure(outcome.value)

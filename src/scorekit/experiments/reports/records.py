@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TextIO
 from scorekit.core.score import Score
 from scorekit.core.values import as_text
 from scorekit.experiments.reports.text import visible
-from scorekit.store.experiments import Place
 
 if TYPE_CHECKING:
     from scorekit.experiments.experiment import Experiment
@@ -23,14 +22,14 @@ _COLUMNS = (*_OF_SCORE, "run_id", "created_at", *_OF_RUN, "calls", "input_tokens
 
 
 def outcome_records(experiment: "Experiment") -> Iterator[Record]:
-    for key, case_id, scorer, status, value, reason, error in experiment.outcomes():
+    for place, case_id, scorer, status, value, reason, error in experiment.outcomes():
         record = {"case_id": case_id, "scorer": scorer, "status": status, "value": value, "reason": reason or error}
         if error:
             record["error"] = error
         if experiment.repeats > 1:
-            record["repeat"] = Place.of(key).repeat + 1
+            record["repeat"] = place.repeat + 1
         if experiment.has_turns:
-            record["turn"] = Place.of(key).turn + 1
+            record["turn"] = place.turn + 1
         yield record
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from scorekit.experiments.compare import Comparison
     from scorekit.experiments.experiment import Experiment
     from scorekit.experiments.gates import Check
-    from scorekit.experiments.summary import Summary
+    from scorekit.store.summary import Summary
 
 _QUOTED = 120
 

@@ -10,8 +10,7 @@ from typing import Any, Unpack
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
 from scorekit.integrations.metrics.kind import Kind, Measurement
-from scorekit.pipeline.create import Traits, create_scorer
-from scorekit.pipeline.scorer import Scorer
+from scorekit.pipeline.scorer import Scorer, Traits, create_scorer
 from scorekit.pipeline.step import Grade, Step
 from scorekit.pipeline.version import fingerprint
 

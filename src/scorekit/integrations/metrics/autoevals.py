@@ -5,7 +5,7 @@ from typing import Any
 from scorekit.core.errors import Skip
 from scorekit.core.run import Run
 from scorekit.integrations.metrics.kind import Kind, Measurement, as_given
-from scorekit.pipeline.create import Traits
+from scorekit.pipeline.scorer import Traits
 
 # They do not say what they need, and some give a number without it.
 _COMPARE_TEXTS = {"AnswerCorrectness", "AnswerSimilarity", "EmbeddingSimilarity", "ExactMatch", "Levenshtein"}

@@ -16,7 +16,7 @@ from scorekit.core.errors import ScorekitError, Skip
 from scorekit.core.messages import ToolCall
 from scorekit.core.run import Run
 from scorekit.integrations.metrics.kind import Kind, Measurement
-from scorekit.pipeline.create import Traits
+from scorekit.pipeline.scorer import Traits
 
 
 class DeepEval(Kind):

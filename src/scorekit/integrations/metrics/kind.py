@@ -7,7 +7,7 @@ from typing import Any
 
 from scorekit.core.messages import read_transcript
 from scorekit.core.run import Run
-from scorekit.pipeline.create import Traits
+from scorekit.pipeline.scorer import Traits
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic_evals.otel import SpanTree
 from scorekit.core.errors import Skip, UsageError
 from scorekit.core.run import Run
 from scorekit.integrations.metrics.kind import Kind, Measurement, as_given
-from scorekit.pipeline.create import Traits
+from scorekit.pipeline.scorer import Traits
 
 
 class PydanticEvals(Kind):

@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scorekit.core.background import PerProcess
+from scorekit.core.concurrency import Executor, PerProcess
 from scorekit.core.errors import UsageError
 from scorekit.core.score import Evidence
 from scorekit.judges.judge import Judge, Question
 from scorekit.judges.local.rules import WEIGHTS, logistic, read_weights
 from scorekit.judges.local.runtime.encoders import Encoders
 from scorekit.judges.local.runtime.models import MODELS
-from scorekit.judges.local.runtime.workers import Workers
 from scorekit.judges.tab import Tab
 
 if TYPE_CHECKING:
     from scorekit.judges.local.tasks.task import Task
 
+_MOST_THREADS = 4
 _REVISION = 2
 """Raise this when a change to the code changes verdicts."""
 
@@ -41,7 +41,7 @@ class LocalJudge(Judge):
         self.encoders = Encoders(Path(folder).expanduser().absolute() if folder else None)
         self.rules = {task: logistic(rule) for task, rule in fitted.items()}
         self.identity = f"local:{hashlib.sha256(repr((_REVISION, MODELS, fitted)).encode()).hexdigest()[:16]}"
-        self._workers = PerProcess(Workers)
+        self._executor = PerProcess(lambda: Executor("local judge", min(os.cpu_count() or 1, _MOST_THREADS)))
 
     def check(self, scorer: str, task: str | None) -> None:
         if task not in self.rules:
@@ -62,7 +62,7 @@ class LocalJudge(Judge):
         ]
 
     async def _judge(self, question: Question) -> str:
-        run = self._workers.get().run
+        run = self._executor.get().call
         task = await run(partial(self._read, question))
         examinations = [asyncio.ensure_future(run(partial(task.examine, n))) for n in range(len(question.items))]
         try:

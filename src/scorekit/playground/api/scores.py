@@ -6,7 +6,7 @@ from scorekit.live.health import Health
 from scorekit.playground.api.models import Mark, Score, ScoreDetail, ScorePage
 from scorekit.playground.filters import Filters, Search, cursor_of
 from scorekit.playground.site import TheSite
-from scorekit.playground.summaries import Summary
+from scorekit.playground.summaries import ScorerFigures
 
 router = APIRouter()
 
@@ -24,14 +24,13 @@ def list_scores(site: TheSite, search: Annotated[Search, Query()]) -> ScorePage:
 def read_score(site: TheSite, id: int) -> ScoreDetail:
     """A score with its run, and each step's prompt, result and time."""
     score = site.score(id)
-    return ScoreDetail.of(score, steps=score.steps, run=score.run.to_dict(), agrees=site.marks.get(id))
+    return ScoreDetail.of(score, steps=score.steps, run=score.run.to_dict(), agrees=site.marks.get(score))
 
 
 @router.put("/scores/{id}/mark")
 def mark_score(site: TheSite, id: int, mark: Mark) -> ScoreDetail:
     """Mark a score as right or wrong. Null takes the mark away."""
-    site.score(id)
-    site.marks.set(id, mark.agrees)
+    site.marks.set(site.score(id), mark.agrees)
     return read_score(site, id)
 
 
@@ -42,13 +41,13 @@ def retry_errors(site: TheSite, filters: Filters) -> dict[str, int]:
 
 
 @router.get("/scorers")
-def list_scorers(site: TheSite, source: Source = "live", target: str | None = None) -> list[Summary]:
+def list_scorers(site: TheSite, source: Source = "live", target: str | None = None) -> list[ScorerFigures]:
     """Each scorer's mean, interval, trend, counts, cost and drift."""
     return site.summaries.read(source, target=target)
 
 
 @router.get("/scorers/{name:path}")
-def read_scorer(site: TheSite, name: str, source: Source = "live", target: str | None = None) -> Summary:
+def read_scorer(site: TheSite, name: str, source: Source = "live", target: str | None = None) -> ScorerFigures:
     """One scorer, with its histogram and a longer trend."""
     summaries = site.summaries.read(source, name, target)
     if not summaries:

@@ -1,6 +1,6 @@
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,12 +9,11 @@ from fastapi.responses import RedirectResponse, StreamingResponse
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from scorekit.core.errors import LimitError, UsageError
+from scorekit.core.errors import UsageError
 from scorekit.core.messages import Message
 from scorekit.core.run import Run, new_id
 from scorekit.core.streams import chunk_text
-from scorekit.core.turn import Turn, blocks
-from scorekit.core.values import snapshot
+from scorekit.core.turn import Turn
 from scorekit.integrations.adapters import adapter_for
 from scorekit.live.target import Target
 from scorekit.playground import forms
@@ -45,8 +44,8 @@ def agents(request: Request, site: TheSite) -> Response:
 @router.get("/agents/{name:path}")
 def agent(request: Request, site: TheSite, name: str, thread: Annotated[str, Query(max_length=200)] = "") -> Response:
     target = site.target(name, "agent")
-    place = Run(target=name, source="playground", thread_id=thread)
-    turns = site.kit.store.queries.thread(place, _SHOWN_TURNS) if thread else []
+    place = Run(target=name, source="playground", thread_id=thread, created_at=sys.float_info.max)
+    turns = site.browser.turns_around(place, _SHOWN_TURNS)[0]
     settings: list[forms.Field] = []
     problem = None
     try:
@@ -73,7 +72,7 @@ async def chat(site: TheSite, name: str, chat: Chat) -> Response:
     main, settings = _fields(target)
     message = main.read(chat.message) if main and main.name != "messages" else chat.message
     turn = Turn(message, chat.history, chat.thread, forms.read_form(settings, chat.settings), streamed=True)
-    trial = partial(try_out, target, partial(responder, turn), blocks(responder), chat.thread)
+    trial = partial(try_out, site.kit.live, target, partial(responder, turn), chat.thread)
     return StreamingResponse(_lines(trial), media_type="application/x-ndjson")
 
 
@@ -94,9 +93,8 @@ async def _lines(trial: Callable[[Callable[[Any], None]], Awaitable[Trial]]) -> 
     events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
 
     def show(chunk: Any) -> None:
-        with suppress(LimitError):
-            if text := chunk_text(snapshot(chunk)):
-                events.put_nowait({"text": text})
+        if text := chunk_text(chunk):
+            events.put_nowait({"text": text})
 
     async def converse() -> None:
         ended = await trial(show)

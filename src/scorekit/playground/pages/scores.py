@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from scorekit.pipeline.scorer import STEPS
+from scorekit.pipeline.definition import STEPS
 from scorekit.playground.evidence import findings, marked
 from scorekit.playground.pages.golden import golden_files
 from scorekit.playground.rendering import page
@@ -24,15 +24,14 @@ def score(request: Request, site: TheSite, score_id: int) -> Response:
         findings=found,
         pieces=list(marked(score.run.output_text, found)),
         steps=dict.fromkeys(STEPS) | {step.name: step for step in score.steps},
-        mark=site.marks.get(score_id),
+        mark=site.marks.get(score),
         **_about_run(site, score.run_key or ""),
     )
 
 
 @router.post("/scores/{score_id:int}/mark")
 def mark(site: TheSite, score_id: int, mark: Annotated[Literal["right", "wrong", "none"], Form()]) -> Response:
-    site.score(score_id)
-    site.marks.set(score_id, None if mark == "none" else mark == "right")
+    site.marks.set(site.score(score_id), None if mark == "none" else mark == "right")
     return RedirectResponse(f"/scores/{score_id}", 303)
 
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from scorekit.core.errors import UsageError
-from scorekit.core.turn import Turn, blocks
+from scorekit.core.turn import Turn
 from scorekit.integrations.adapters import adapter_for
 from scorekit.live.target import Target
 from scorekit.playground.forms import Field, fields_of, read_form
@@ -45,7 +45,7 @@ def workflow(request: Request, site: TheSite, name: str, run: str | None = None)
 async def start(request: Request, site: TheSite, name: str) -> Response:
     target = site.target(name, "workflow", "step")
     values = read_form(await asyncio.to_thread(_fields, target), await request.form())
-    trial = await try_out(target, *_call(target, values))
+    trial = await try_out(site.kit.live, target, _call(target, values))
     if trial.run is None:
         raise UsageError(trial.error or f"{name} ended without a run.")
     return RedirectResponse(address(f"/workflows/{name}", run=trial.run.id), 303)
@@ -58,15 +58,14 @@ def _fields(target: Target) -> list[Field]:
     return fields_of(lambda input: None) if fields is None else fields
 
 
-def _call(target: Target, values: Mapping[str, Any]) -> tuple[Callable[[], Any], bool]:
-    """The call, and whether it may block."""
+def _call(target: Target, values: Mapping[str, Any]) -> Callable[[], Any]:
     if (fields := fields_for(target)) is None:
         responder, given = adapter_for(target.watched).responder(target.watched), values["input"]
         if given.lstrip().startswith("{"):
             with suppress(ValueError):
                 given = json.loads(given)
-        return partial(responder, Turn(given)), blocks(responder)
+        return partial(responder, Turn(given))
     named = dict(values)
     in_order = [field.parameter for field in fields if field.parameter.kind is field.parameter.POSITIONAL_ONLY]
     positional = [named.pop(parameter.name, parameter.default) for parameter in in_order]
-    return partial(target.watched, *positional, **named), blocks(target.watched)
+    return partial(target.watched, *positional, **named)

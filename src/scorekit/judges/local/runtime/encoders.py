@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from scorekit.core.background import PerProcess
+from scorekit.core.concurrency import PerProcess
 from scorekit.judges.local.runtime.models import ANSWERING, EMBEDDING, INFERENCE, ZERO_SHOT, Model
 from scorekit.judges.local.runtime.sessions import Sessions
 

@@ -1,8 +1,11 @@
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""One version of a scorer's results, live or in an experiment."""
 
-from scorekit.core.usage import Usage
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from scorekit.core.usage import FREE, Usage
 
 if TYPE_CHECKING:
     from scorekit.stats import Interval
@@ -16,16 +19,28 @@ class Summary:
     version: str
     scale: float
     higher_is_better: bool
-    scored: int
-    skipped: int
-    errors: int
-    cases: int
+    scored: int = 0
+    skipped: int = 0
+    errors: int = 0
+    cases: int = 0
     """Those that have a value."""
-    total: float
-    squares: float
-    usage: Usage
+    total: float = 0.0
+    squares: float = 0.0
+    usage: Usage = FREE
     unstable: int = 0
     """The cases whose repeats differ."""
+
+    @classmethod
+    def of(cls, sums: Mapping[str, Any]) -> "Summary":
+        """From its fields, with the usage as sums of the scores' columns."""
+        fields = dict(sums)
+        cost, unpriced = fields.pop("cost"), fields.pop("unpriced")
+        calls, sent, received = (int(fields.pop(name)) for name in ("calls", "input_tokens", "output_tokens"))
+        return cls(**fields, usage=Usage(calls, sent, received, None if unpriced else cost))
+
+    def __add__(self, other: "Summary") -> "Summary":
+        names = ("scored", "skipped", "errors", "cases", "total", "squares", "usage", "unstable")
+        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
 
     @property
     def count(self) -> int:
@@ -43,14 +58,14 @@ class Summary:
     @property
     def low(self) -> float | None:
         """The low end of the mean's 95% interval."""
-        return self._interval.low if self.cases else None
+        return self.interval.low if self.cases else None
 
     @property
     def high(self) -> float | None:
-        return self._interval.high if self.cases else None
+        return self.interval.high if self.cases else None
 
     @cached_property
-    def _interval(self) -> "Interval":
+    def interval(self) -> "Interval":
         from scorekit.stats import interval_from_sums
 
         return interval_from_sums(self.cases, self.total, self.squares, self.scale)

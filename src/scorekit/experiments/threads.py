@@ -1,0 +1,71 @@
+"""Following a case into the threads that its target uses, which Python starts without their starter's context.
+
+A watched step on such a thread would pass for a live call. Outside an experiment, both wrappers only pass the call on.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+from scorekit.core.recording import Recording, Unrecorded, current
+
+_experiment: ContextVar[Unrecorded | None] = ContextVar("scorekit_experiment", default=None)
+
+
+@contextmanager
+def outside_live_scoring() -> Iterator[None]:
+    """No call that starts from here makes a live run. A thread that outlasts it is ordinary again."""
+    _follow_threads()
+    outside = Unrecorded()
+    try:
+        with _within(outside, outside):
+            yield
+    finally:
+        outside.source = "live"
+
+
+@contextmanager
+def _within(experiment: Unrecorded | None, recording: Recording | None) -> Iterator[None]:
+    tokens = _experiment.set(experiment), current.set(recording)
+    try:
+        yield
+    finally:
+        _experiment.reset(tokens[0])
+        current.reset(tokens[1])
+
+
+def _under_way() -> Unrecorded | None:
+    experiment = _experiment.get()
+    return experiment if experiment and experiment.source == "experiment" else None
+
+
+def _carried(function: Callable[..., Any], experiment: Unrecorded, recording: Recording | None) -> Callable[..., Any]:
+    def run(*args: Any, **kwargs: Any) -> Any:
+        with _within(experiment, recording):
+            return function(*args, **kwargs)
+
+    return run
+
+
+@cache
+def _follow_threads() -> None:
+    submit, start = ThreadPoolExecutor.submit, threading.Thread.start
+
+    def submit_in_case(pool: ThreadPoolExecutor, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if not (experiment := _under_way()):
+            return submit(pool, function, *args, **kwargs)
+        carried = _carried(function, experiment, current.get())
+        with _within(None, None):  # The pool's own threads may serve anyone.
+            return submit(pool, carried, *args, **kwargs)
+
+    def start_in_experiment(thread: threading.Thread) -> None:
+        if experiment := _under_way():  # It may go on to serve other cases, so what it does is no part of this one.
+            thread.run = _carried(thread.run, experiment, experiment)  # type: ignore[method-assign]
+        start(thread)
+
+    ThreadPoolExecutor.submit = submit_in_case  # type: ignore[method-assign,assignment]
+    threading.Thread.start = start_in_experiment  # type: ignore[method-assign,assignment]

@@ -1,0 +1,123 @@
+"""Runs as rows, and back."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import ColumnElement, Connection, Select, select
+
+from scorekit.core.run import HISTORY_TURNS, Run
+from scorekit.core.values import as_text, encodable
+from scorekit.store.database import Database, in_batches
+from scorekit.store.tables import run_metadata, runs
+from scorekit.store.texts import SMALL, Packed, pack_run, save_texts, unpack
+
+
+class RunRow(NamedTuple):
+    """The table's columns, then what goes in other tables."""
+
+    id: str
+    source: str
+    target: str
+    trace_id: str | None
+    parent_id: str | None
+    thread_id: str | None
+    experiment_id: str | None
+    case_id: str | None
+    case_number: int | None
+    repeat: int | None
+    turn: int | None
+    created_at: float
+    duration: float | None
+    failed: bool
+    kept: bool
+    data: str
+    texts: Packed | None
+    metadata: Mapping[str, str]
+    size: int
+
+
+InCase = tuple[str, str, int, int, int]
+"""An experiment's id, a case's id, and the place."""
+_IN_NO_CASE = (None, None, None, None, None)
+
+
+def run_row(run: Run, key: str | None = None, case: InCase | None = None, *, kept: bool = True) -> RunRow:
+    """The key is the run's id, except in experiments, where many runs have a case's id."""
+    document, key = to_json(run.to_dict()).decode(), key or run.id
+    data, texts = pack_run(document, key) if len(document) > SMALL else (document, None)
+    columns = (
+        key,
+        run.source,
+        run.target or "",
+        run.trace_id and index_text(run.trace_id),
+        run.parent_id,
+        run.thread_id and index_text(run.thread_id),
+        *(case or _IN_NO_CASE),
+        run.created_at,
+        run.duration,
+        kept and run.error is not None,
+        kept,
+        data,
+        texts,
+        run.metadata and indexed(run.metadata),
+        len(document),
+    )
+    return RunRow._make(columns)
+
+
+def add_runs(database: Database, connection: Connection, rows: Sequence[RunRow]) -> None:
+    database.insert(connection, runs, [row[:-3] for row in rows])
+    database.insert(connection, run_metadata, [(row.id, *pair) for row in rows for pair in row.metadata.items()])
+    if texts := [row.texts for row in rows if row.texts]:
+        save_texts(database, connection, texts)
+
+
+def read_runs(connection: Connection, query: Select[Any]) -> dict[str, Run]:
+    """The runs that a query on their table picks, by key and in its order."""
+    rows = connection.execute(query.with_only_columns(runs.c.id, runs.c.data)).all()
+    documents = unpack(connection, [row[1] for row in rows])
+    return {row[0]: read_run(document) for row, document in zip(rows, documents, strict=True) if document}
+
+
+def runs_by_key(connection: Connection, keys: Collection[str]) -> dict[str, Run]:
+    return read_runs(connection, select(runs).where(runs.c.id.in_(keys)))
+
+
+def read_run(document: str) -> Run:
+    return Run(**from_json(document))
+
+
+def stored_keys(connection: Connection, keys: Collection[str]) -> set[str]:
+    batches = (connection.scalars(select(runs.c.id).where(runs.c.id.in_(batch))) for batch in in_batches(keys))
+    return {key for batch in batches for key in batch}
+
+
+def turns_of(run: Run) -> list[ColumnElement[bool]]:
+    """The runs of this run's target in its conversation."""
+    thread = index_text(run.thread_id or "")
+    return [runs.c.thread_id == thread, runs.c.target == (run.target or ""), runs.c.source == run.source]
+
+
+def earlier_turns(connection: Connection, run: Run, limit: int = HISTORY_TURNS) -> list[Run]:
+    """The nearest, oldest first."""
+    query = select(runs).where(*turns_of(run), runs.c.created_at < run.created_at)
+    return list(read_runs(connection, query.order_by(runs.c.created_at.desc()).limit(limit)).values())[::-1]
+
+
+def indexed(metadata: Mapping[str, Any]) -> dict[str, str]:
+    """Values are compared as text, so that 3 in a run matches "3" on a command line."""
+    plain = ((key, value) for key, value in metadata.items() if isinstance(value, str | int | float))
+    return {index_text(key): index_text(as_text(value)) for key, value in plain}
+
+
+def column_text(text: str) -> str:
+    """Postgres takes no NUL in a text column. JSON columns keep it, escaped."""
+    return encodable(text).replace("\0", "\ufffd")
+
+
+def index_text(text: str) -> str:
+    """The text, or a hash of one that an index cannot hold."""
+    is_plain = len(text) <= 255 and text.isprintable()
+    return text if is_plain else hashlib.sha256(encodable(text).encode()).hexdigest()

@@ -1,0 +1,192 @@
+"""Scores as rows, and back. Every change to them also changes the totals."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import ColumnElement, Connection, Select, select
+
+from scorekit.core.errors import BudgetSpent, describe
+from scorekit.core.items import Item
+from scorekit.core.score import Evidence, Place, Score, StepRecord
+from scorekit.core.usage import Usage
+from scorekit.core.values import snapshot
+from scorekit.judges.budget import DAY
+from scorekit.store.database import Database
+from scorekit.store.runs import column_text, read_run
+from scorekit.store.tables import runs, scores, totals
+from scorekit.store.texts import SMALL, Packed, holder, pack_score, release_texts, save_texts, unpack
+
+_SUMS = ("count", "calls", "input_tokens", "output_tokens", "unpriced", "cost", "total", "squares")
+
+
+class ScoreRow(NamedTuple):
+    """The table's columns but its id, then what goes in other tables."""
+
+    run_id: str
+    source: str
+    target: str
+    scorer: str
+    version: str
+    scale: float
+    higher_is_better: bool
+    created_at: float
+    status: str
+    value: float | None
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    superseded: bool
+    over_budget: bool
+    reason: str | None
+    error: str | None
+    details: str
+    texts: Packed | None
+
+
+def score_row(score: Score, run_key: str) -> ScoreRow:
+    run, usage, details = score.run, score.usage, _details(score)
+    texts = None
+    if len(details) > SMALL:
+        own = [run.output_text, run.input_text, *run.context, run.instructions or "", *run.expected_texts]
+        listed = [*(turn.content for turn in run.history), *(item.text for item in score.evidence)]
+        details, texts = pack_score(details, holder(run_key, score.scorer, score.version), own, listed)
+    return ScoreRow(
+        run_key,
+        run.source,
+        run.target or "",
+        score.scorer,
+        score.version,
+        score.scale,
+        score.higher_is_better,
+        run.created_at,
+        score.status,
+        score.value,
+        usage.calls,
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cost,
+        False,
+        isinstance(score.cause, BudgetSpent),
+        score.reason and column_text(score.reason),
+        score.error and column_text(score.error),
+        details,
+        texts,
+    )
+
+
+def add_scores(database: Database, connection: Connection, rows: Sequence[ScoreRow]) -> None:
+    database.insert(connection, scores, [row[:-1] for row in rows])
+    if texts := [row.texts for row in rows if row.texts]:
+        save_texts(database, connection, texts)
+    _add_to_totals(database, connection, rows)
+
+
+def delete_scores(database: Database, connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    deleted = connection.execute(scores.delete().where(*conditions).returning(scores)).all()
+    release_texts(connection, {holder(row.run_id, row.scorer, row.version): row.details for row in deleted})
+    _add_to_totals(database, connection, deleted, sign=-1)
+
+
+def supersede_scores(database: Database, connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    chosen = [*conditions, ~scores.c.superseded]
+    _add_to_totals(database, connection, connection.execute(select(scores).where(*chosen)).all(), sign=-1)
+    changed = connection.execute(scores.update().where(*chosen).values(superseded=True).returning(scores))
+    _add_to_totals(database, connection, changed.all())
+
+
+def rewrite_score(database: Database, connection: Connection, score: Score) -> None:
+    """Replace a stored score's words. Its figures stay."""
+    row, is_it = score_row(score, score.run_key or ""), scores.c.id == score.id
+    old = connection.scalars(select(scores.c.details).where(is_it)).one()
+    release_texts(connection, {holder(row.run_id, row.scorer, row.version): old})
+    connection.execute(scores.update().where(is_it).values(reason=row.reason, error=row.error, details=row.details))
+    save_texts(database, connection, [row.texts])
+
+
+def with_runs() -> Select[Any]:
+    """The columns that `read_scores` takes."""
+    place = runs.c.case_number, runs.c.repeat, runs.c.turn
+    return select(scores, runs.c.data, *place).join_from(scores, runs, scores.c.run_id == runs.c.id)
+
+
+def read_scores(connection: Connection, query: Select[Any]) -> list[Score]:
+    rows = connection.execute(query).all()
+    documents = unpack(connection, [document for row in rows for document in (row.data, row.details)])
+    unpacked = zip(rows, documents[::2], documents[1::2], strict=True)
+    return [_read_score(row, data, from_json(details)) for row, data, details in unpacked if data and details]
+
+
+def _read_score(row: Any, data: str, details: dict[str, Any]) -> Score:
+    evidence = [Evidence(**item) for item in details["evidence"]]
+    for step in details["steps"]:
+        if same_as := step.pop("same_as", None):
+            step["result"] = from_json(to_json(evidence if same_as == "evidence" else _items(evidence)))
+    return Score(
+        row.scorer,
+        row.status,
+        read_run(data),
+        value=row.value,
+        reason=row.reason,
+        error=row.error,
+        evidence=evidence,
+        steps=[StepRecord(**step) for step in details["steps"]],
+        usage=Usage(row.calls, row.input_tokens, row.output_tokens, row.cost),
+        version=row.version,
+        scale=row.scale,
+        higher_is_better=row.higher_is_better,
+        id=row.id,
+        run_key=row.run_id,
+        place=Place(row.case_number or 0, row.repeat or 0, row.turn or 0),
+    )
+
+
+def _details(score: Score) -> str:
+    steps = [_step(step, score.evidence) for step in score.steps]
+    try:
+        return to_json({"evidence": score.evidence, "steps": steps}, inf_nan_mode="null").decode()
+    except ValueError:
+        return to_json({"evidence": list(map(_plain, score.evidence)), "steps": list(map(_plain, steps))}).decode()
+
+
+def _step(step: StepRecord, evidence: list[Evidence]) -> dict[str, Any]:
+    result = step.result
+    fields = {"name": step.name, "prompt": step.prompt, "duration": step.duration, "error": step.error}
+    if isinstance(result, list) and result and all(type(each) in (Item, Evidence) for each in result):
+        if result in (evidence, _items(evidence)):
+            return fields | {"same_as": "evidence" if result == evidence else "items"}
+    elif type(result) is not float:
+        result = _plain(result)
+    fields["result"] = result
+    return fields
+
+
+def _items(evidence: list[Evidence]) -> list[Item]:
+    return [Item(each.text, each.start, each.end) for each in evidence]
+
+
+def _plain(value: Any) -> Any:
+    try:
+        return snapshot(value)
+    except Exception as error:
+        return f"[not stored: {describe(error)}]"
+
+
+def _add_to_totals(database: Database, connection: Connection, rows: Iterable[Any], sign: int = 1) -> None:
+    """Count these score rows in, or with a sign of -1, out. Experiments keep their own summaries."""
+    sums: dict[tuple[Any, ...], list[float]] = {}
+    for row in rows:
+        if row.source != "experiment":
+            value = row.value or 0.0
+            tenth = min(int(value / row.scale * 10 + 1e-9), 9)
+            key = (row.source, row.scorer, row.target, row.version, int(row.created_at // DAY), row.status, tenth)
+            group = sums.setdefault((*key, row.superseded, row.scale, row.higher_is_better), [0] * len(_SUMS))
+            usage = row.calls, row.input_tokens, row.output_tokens, row.cost is None, row.cost or 0.0
+            for index, term in enumerate((1, *usage, value, value**2)):
+                group[index] += sign * term
+    # Sorted, so that workers lock rows in one order and never deadlock.
+    if changes := [dict(zip(totals.c.keys(), (*key, *group), strict=True)) for key, group in sorted(sums.items())]:
+        connection.execute(database.upsert(totals, add=_SUMS), changes)
+        if sign < 0:
+            connection.execute(totals.delete().where(totals.c["count"] <= 0))
