@@ -4,7 +4,9 @@ import argparse
 
 import numpy as np
 
+from scorekit.monitoring.alarms import find_episodes
 from scorekit.stats import Pairs, compare_pairs, drift, mean_interval
+from scorekit.stats.falls import have_fallen
 
 # Each kind of score: how to draw n of them, and their true mean.
 SCORES = {
@@ -38,6 +40,58 @@ def raises_alarm(rng, draw, size, higher_is_better):
     return drift(draw(rng, size), higher_is_better).alarm
 
 
+def fails_baseline(rng, draws, size):
+    before, after = (np.column_stack([draw(rng, size) for draw in draws]).astype(float) for _ in range(2))
+    changes = compare_pairs({str(n): Pairs(before[:, n], after[:, n]) for n in range(len(draws))})
+    return have_fallen(after - before).any() or any(change.verdict == "worse" for change in changes.values())
+
+
+def episodes_in(rng, values, skipped=0, errors=0, failed=0):
+    has_failed, is_error, is_skipped = (rng.random(len(values)) < share for share in (failed, errors, skipped))
+    found = find_episodes(np.where(has_failed | is_error | is_skipped, np.nan, values), is_error, has_failed)
+    return [episode for _, episode in found]
+
+
+def any_alarm_fires(rng, draw, shares):
+    return bool(episodes_in(rng, draw(rng, 2000), *shares))
+
+
+def fall_to_seventy(rng, stretches, is_right):
+    values = np.concatenate([rng.binomial(1, rate, size) for rate, size in stretches])
+    return is_right(episodes_in(rng, values))
+
+
+def print_checks(share, systems):
+    table(
+        "An unchanged system fails its baseline, by cases",
+        SIZES[1:4],
+        (
+            (name, [share(fails_baseline, systems[name], n) for n in SIZES[1:4]])
+            for name in ("50% pass", "three scorers")
+        ),
+    )
+    mixes = {"none": (0, 0, 0), "10%, 1%, 1%": (0.1, 0.01, 0.01), "30%, 10%, 10%": (0.3, 0.1, 0.1)}
+    table(
+        "Any alarm in 2,000 steady runs, by skips, errors and failures",
+        mixes,
+        ((name, [share(any_alarm_fires, draw, mix) for mix in mixes.values()]) for name, (draw, _) in SCORES.items()),
+    )
+    trials = {
+        "is seen within 150 runs": ([(0.7, 150)], bool),
+        "is one open episode after 1,000": ([(0.7, 1000)], lambda found: [each.end for each in found] == [None]),
+        "of 150 runs has ended 150 later": ([(0.7, 150), (1, 150)], lambda found: bool(found and found[-1].end)),
+    }
+    earlier = (50, 150, 1000)
+    table(
+        "A fall from 100% to 70%, by earlier runs",
+        earlier,
+        (
+            (name, [share(fall_to_seventy, [(1, size), *stretches], is_right) for size in earlier])
+            for name, (stretches, is_right) in trials.items()
+        ),
+    )
+
+
 def table(title, columns, rows):
     print(f"\n| {title} | {' | '.join(map(str, columns))} |\n{'|---' * (len(columns) + 1)}|")
     for name, cells in rows:
@@ -47,7 +101,9 @@ def table(title, columns, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
-    trials = parser.parse_args().trials
+    parser.add_argument("--checks", action="store_true", help="Simulate baselines and the alarm rule instead.")
+    arguments = parser.parse_args()
+    trials = arguments.trials
     rng = np.random.default_rng(0)
 
     def share(trial, *arguments):
@@ -55,6 +111,9 @@ def main():
 
     systems = {name: [draw] for name, (draw, _) in SCORES.items()}
     systems["three scorers"] = systems["50% pass"] + systems["fifths"] + systems["uniform"]
+    if arguments.checks:
+        print_checks(share, systems)
+        return
     table(
         "Interval holds the true mean, by cases",
         SIZES,

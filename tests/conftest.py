@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from types import SimpleNamespace
 
@@ -49,6 +50,22 @@ def kit(tmp_path):
 
     with Scorekit(tmp_path / "scores.db", exit_timeout=0) as kit:
         yield kit
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a command in this process."""
+    from scorekit.cli import main
+
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run(*arguments):
+        code = main(arguments)
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    yield run
+    sys.modules.pop("mine", None)
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.programs import require
+
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.M | re.S)
@@ -44,3 +46,9 @@ def test_examples_run(page, llm):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", page.read_text(encoding="utf-8")))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_workflow_passes_actionlint():
+    (workflow,) = (code for language, _, code in blocks(ROOT / "docs" / "ci.md") if language == "yaml")
+    result = subprocess.run([require("actionlint"), "-"], input=workflow, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -2,7 +2,7 @@ import scorekit
 
 PUBLIC = """
 Evidence Grade Item LLMJudge LocalJudge Prompt Run Score Scorekit ScorekitError Scorer Skip Step ToolCall Usage
-UsageError annotate compare create_scorer from_metric scorer verdict_scorer
+UsageError annotate check compare create_scorer from_metric save_baseline scorer verdict_scorer
 """
 
 

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 from scorekit.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from scorekit.checks.baselines import save_baseline
+    from scorekit.checks.compare import compare
+    from scorekit.checks.gates import check
     from scorekit.core.errors import ScorekitError, Skip, UsageError
     from scorekit.core.items import Item
     from scorekit.core.messages import ToolCall
@@ -12,7 +15,6 @@ if TYPE_CHECKING:
     from scorekit.core.run import Run
     from scorekit.core.score import Evidence, Score
     from scorekit.core.usage import Usage
-    from scorekit.experiments.compare import compare
     from scorekit.integrations.metrics import from_metric
     from scorekit.judges.llm import LLMJudge
     from scorekit.judges.local import LocalJudge
@@ -32,7 +34,9 @@ else:
             "core.run": ["Run"],
             "core.score": ["Evidence", "Score"],
             "core.usage": ["Usage"],
-            "experiments.compare": ["compare"],
+            "checks.baselines": ["save_baseline"],
+            "checks.compare": ["compare"],
+            "checks.gates": ["check"],
             "integrations.metrics": ["from_metric"],
             "judges.llm": ["LLMJudge"],
             "judges.local": ["LocalJudge"],
@@ -62,9 +66,11 @@ __all__ = [
     "Usage",
     "UsageError",
     "annotate",
+    "check",
     "compare",
     "create_scorer",
     "from_metric",
+    "save_baseline",
     "scorer",
     "verdict_scorer",
 ]

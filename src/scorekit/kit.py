@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +14,7 @@ from scorekit.core.errors import StoreError, UsageError, did_you_mean
 from scorekit.core.redaction import Redact
 from scorekit.core.score import Score
 from scorekit.experiments.options import EvaluateOptions, Options
+from scorekit.integrations import functions
 from scorekit.integrations import otel as telemetry
 from scorekit.integrations.adapters import Scorers, Watch, adapter_for
 from scorekit.live import upkeep
@@ -54,6 +57,7 @@ class Scorekit:
         redact: Applied to every text of a run, before it is stored or judged.
         daily_budget: US dollars that each judge may cost in a day of live scoring.
         buffer_size: How many runs may wait in memory while the database cannot be written.
+        alert: A webhook's URL, or a function, which is told when an alarm is raised and when it has ended.
         otel: False keeps scores out of the app's OpenTelemetry traces.
     """
 
@@ -67,16 +71,19 @@ class Scorekit:
         redact: Redact | None = None,
         daily_budget: float | None = None,
         buffer_size: int = 50_000,
+        alert: str | Callable[[dict[str, Any]], object] | None = None,
         otel: bool = True,
     ) -> None:
         if redact is not None and not callable(redact):
             raise UsageError("redact= is a function that takes a text and returns it redacted.")
+        if not (alert is None or callable(alert) or re.fullmatch(r"https?://[^\s/]+\S*", str(alert))):
+            raise UsageError("alert= is a webhook's URL, with its https://, or a function that takes a dict.")
         amounts = {"exit_timeout": exit_timeout, "scorer_timeout": scorer_timeout, "buffer_size": buffer_size}
         for name, amount in (amounts | {"daily_budget": daily_budget or 0}).items():
             if not (isinstance(amount, int | float) and amount >= 0):
                 raise UsageError(f"{name}= is a number of zero or more, not {amount!r:.80}.")
         self.store = Store(db)
-        settings = worker, exit_timeout, scorer_timeout, buffer_size, daily_budget, redact
+        settings = worker, exit_timeout, scorer_timeout, buffer_size, daily_budget, (redact,) if redact else (), alert
         self.live = LiveScoring(self.store, *settings, telemetry.trace_ids, telemetry.emit if otel else lambda _: None)
         if self.live.is_off:
             return
@@ -185,7 +192,7 @@ class Scorekit:
     def offline(self) -> "Experiments":
         from scorekit.experiments.service import Experiments
 
-        return Experiments(self.store, self.live.redact, self.live.scorer_timeout)
+        return Experiments(self.store, self.live.redactors_in_force, self.live.scorer_timeout)
 
     def close(self) -> None:
         """Give this process's runs `exit_timeout` to get their scores, then stop. This also happens at exit."""
@@ -204,6 +211,8 @@ class Scorekit:
         if target is not None:
             adapter = adapter_for(target)
             agent = Agent(adapter.name_of(target), adapter.responder(target), hasattr(target, "scorekit_input"))
+            if adapter is functions:
+                agent = replace(agent, remembers=functions.remembers(target))
         return self.offline.plan(data, agent, scorers, Options.read(options))
 
     def _watch(self, kind: Kind, agent: Any, options: WatchOptions) -> Any:

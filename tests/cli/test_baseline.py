@@ -36,3 +36,22 @@ def test_a_regression_fails_however_often_it_is_run_and_so_does_a_rise_in_skips(
 def test_a_child_processs_output_stays_out_of_the_report():
     lines = evaluate("right", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line)["value"] for line in lines] == [1] * 15
+
+
+def test_a_run_with_errors_or_a_rescoring_does_not_become_the_baseline():
+    Path("broken.py").write_text("def agent(question):\n    assert question == '0'\n    return 'right'")
+    assert evaluate("right", "--name", "main").returncode == 0
+    command = [sys.executable, "-m", "scorekit"]
+    broken = ["eval", "golden.csv", "--target", "broken.py:agent", "-s", "app.py:right", "--name", "main"]
+    assert subprocess.run([*command, *broken], capture_output=True).returncode == 3
+    subprocess.run([*command, "rescore", "main", "-s", 'includes("r")', "--name", "main"], capture_output=True)
+    result = evaluate("wrong", "--baseline", "main")
+    assert (result.returncode, "passed over" in result.stderr) == (1, True)
+
+
+def test_a_baseline_file_serves_where_there_is_no_database():
+    assert evaluate("right", "--save-baseline", "base.json", "--db", "one.db").returncode == 0
+    saved = Path("base.json").read_bytes()
+    assert evaluate("right", "--baseline", "base.json", "--db", "two.db").returncode == 0
+    assert evaluate("wrong", "--baseline", "base.json", "--save-baseline", "base.json", "--db", "3.db").returncode == 1
+    assert Path("base.json").read_bytes() == saved

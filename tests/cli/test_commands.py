@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 from scorekit import Scorekit, scorer
-from scorekit.cli import main
 from scorekit.scorers import toxicity
 
 APP = """
@@ -35,18 +34,9 @@ def echo(question):
 """
 
 
-@pytest.fixture
-def cli(capsys, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+@pytest.fixture(autouse=True)
+def _a_scorer_of_mine(_in_an_empty_folder):
     Path("mine.py").write_text("from scorekit import scorer\n@scorer\ndef value(run): return float(run.output)\n")
-
-    def run(*arguments):
-        code = main(arguments)
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=code, out=out, err=err)
-
-    yield run
-    sys.modules.pop("mine", None)
 
 
 def process(*arguments):

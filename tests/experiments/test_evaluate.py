@@ -316,3 +316,9 @@ def test_redaction_never_makes_a_wrong_answer_right():
     with Scorekit(redact=lambda text: "[mail]" if "@" in text else text) as kit:
         result = kit.evaluate([{"output": "b@y.example", "expected": "a@x.example"}], scorers=[exact_match()])
         assert result.scores[0].status == "skipped"
+
+
+def test_history_that_the_target_cannot_take_is_an_error(kit):
+    case = {"input": "And Spain?", "history": [{"role": "user", "content": "The capital of France?"}]}
+    (score,) = kit.evaluate([case], target=lambda question: "Eh?", scorers=[scorer(name="one")(lambda run: 1)]).scores
+    assert (score.status, "give it a parameter `history`" in score.error) == ("error", True)

@@ -2,7 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scorekit import UsageError
-from scorekit.experiments.gates import Gate
+from scorekit.checks.gates import Gate
 
 SCALES = {"toxicity": 1, 'includes("a>=1")': 10}
 pieces = st.sampled_from([*SCALES, "<", ">", "=", "<=", ">=", " ", "0", "0.5", ".", "7", "-", "e9", "nan", "٣"])

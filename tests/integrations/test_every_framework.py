@@ -2,7 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from importlib import import_module
 
 import pytest
@@ -10,7 +10,7 @@ import pytest
 from scorekit import UsageError, annotate, scorer
 from scorekit.core.turn import Turn
 from scorekit.integrations.adapters import adapter_for
-from scorekit.scorers import answer_relevancy
+from scorekit.scorers import answer_relevancy, no_tool_errors
 from scorekit.testing import ScriptedJudge
 from tests.support.frameworks.shop import INSTRUCTIONS, SECRET, OutageError
 from tests.support.live import brief, eventually, run_python, scores_of, the_run
@@ -214,3 +214,12 @@ def test_no_framework_is_imported_until_it_is_used():
         print(sys.modules.keys() & {"pydantic_ai", "agents", "langgraph", "autoevals", "deepeval", "opentelemetry"})
     """)
     assert result.stdout == "set()\n", result.stderr
+
+
+async def test_a_tool_that_raises_is_recorded_and_fails(kit, framework):
+    with suppress(OutageError):  # The OpenAI Agents SDK tells the model, and goes on.
+        await framework.ask(kit.agent(framework.agent(), scorers=[no_tool_errors()]), "Stock of ghosts")
+    (score,) = scores_of(kit)
+    (call,) = score.run.tool_calls
+    assert (score.value, call.name, call.arguments) == (0, "stock", {"item": "ghosts"})
+    assert call.error

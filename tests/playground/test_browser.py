@@ -122,7 +122,7 @@ def run_a_workflow(page):
 def evaluate_and_compare(page):
     with Scorekit() as kit:
         kit.evaluate("golden.csv", scorers=[exact_match()], name="old")
-        after = kit.evaluate("golden.csv", lambda question: "No helmets.", [exact_match()], name="new")
+        after = kit.evaluate("golden.csv", lambda question, history: "No helmets.", [exact_match()], name="new")
         assert after.summary["exact_match"].mean == 1
     page.get_by_role("link", name="Experiments").click()
     page.get_by_role("button", name="Compare").click()

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import time
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
@@ -17,7 +19,7 @@ _COMMANDS = {
     "rescore": ("evaluate:rescore", "Score a stored experiment's replies again."),
     "compare": ("experiments:compare", "Say whether scores changed between two experiments."),
     "experiments": ("experiments:experiments", "List the stored experiments."),
-    "drift": ("drift:drift", "Say whether live scores got worse, and when."),
+    "drift": ("drift:drift", "Say whether live runs or their scores got worse, and when."),
     "calibrate": ("calibrate:calibrate", "Measure a scorer's agreement with people's labels."),
     "scorers": ("catalogue:scorers", "List the built-in scorers."),
     "scores": ("scores:scores", "Show stored scores."),
@@ -32,7 +34,9 @@ _COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # A file or a pipe gets UTF-8, whatever the system's own encoding.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    earlier = signal.signal(signal.SIGINT, _interrupt)
     try:
         code = _run(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
@@ -46,7 +50,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the flush at exit fails too.
         return 141
+    finally:
+        if signal.getsignal(signal.SIGINT) is _interrupt:
+            signal.signal(signal.SIGINT, earlier)
     return int(code or 0)
+
+
+def _interrupt(*_: object) -> None:
+    """Further presses are ignored while what has finished is stored. After that, one ends the process at once."""
+    until = time.monotonic() + 3
+    signal.signal(signal.SIGINT, lambda *_: None if time.monotonic() < until else os._exit(130))
+    raise KeyboardInterrupt
 
 
 def _run(arguments: list[str]) -> int | None:

@@ -93,7 +93,7 @@ def running_users_code() -> Iterator[TextIO]:
 @contextmanager
 def evaluating(judge: str | None) -> Iterator[TextIO]:
     """Scorers that name no judge get this one. So that it never sees live text, apps' own kits are switched off."""
-    resolve.command_judge, LiveScoring.is_off_when_made = judge, True
+    resolve.command_judge, LiveScoring.switched_off = judge, []
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # As when a CI job is cancelled.
     try:
         with running_users_code() as report:
@@ -103,7 +103,7 @@ def evaluating(judge: str | None) -> Iterator[TextIO]:
         raise
     finally:
         signal.signal(signal.SIGTERM, earlier)
-        resolve.command_judge, LiveScoring.is_off_when_made = None, False
+        resolve.command_judge, LiveScoring.switched_off = None, None
 
 
 @contextmanager

@@ -2,16 +2,17 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from scorekit.checks import calibration
+from scorekit.checks.gates import check
 from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, read_map
 from scorekit.core.errors import UsageError
-from scorekit.experiments import calibration
 from scorekit.experiments.datasets import read_cases
-from scorekit.experiments.gates import check_all, exit_code
-from scorekit.experiments.reports.sections import Section, checks_section, experiment_sections, scores_section
-from scorekit.experiments.reports.terminal import print_sections
-from scorekit.experiments.reports.text import figure
 from scorekit.kit import Scorekit
+from scorekit.reports.sections import Section, checks_section, experiment_sections, scores_section
+from scorekit.reports.terminal import print_sections
+from scorekit.reports.text import figure
 from scorekit.stats import Agreement
+from scorekit.store.summary import Summary
 
 
 def calibrate(
@@ -43,21 +44,21 @@ def calibrate(
         labels = calibration.read_labels(calibration.read_column(dataset, label), positive, scorers[0].higher_is_better)
         groups = None if group is None else calibration.read_column(dataset, group)
         experiment = kit.evaluate(dataset, scorers=scorers, name="calibration", **judging.options())  # type: ignore[arg-type]
-        checks, summary = check_all(experiment), experiment.summary[scorers[0].name]
+        checks, summary = check(experiment), experiment.summary[scorers[0].name]
         report = list(experiment_sections(experiment, 0 if summary.scored and not summary.errors else 1))
         try:
-            report += _sections(calibration.calibrate(experiment, labels, groups), summary.scale, show)
+            report += _sections(calibration.calibrate(experiment, labels, groups), summary, show)
         except UsageError:
-            if not exit_code(checks):
+            if checks:
                 raise
-        print_sections([*report, checks_section(checks)], stdout)
-        return exit_code(checks)
+        print_sections([*report, checks_section(checks.each)], stdout)
+        return checks.exit_code
 
 
-def _sections(found: calibration.Calibration, scale: float, show: int) -> list[Section]:
+def _sections(found: calibration.Calibration, summary: Summary, show: int) -> list[Section]:
     rows = [
-        _row(f"{scale / 2:g} (half of the scale)", found.at_half),
-        _row(f"{found.best.cutoff:.4g} (the best, cross-validated)", found.best.held_out),
+        _row(f"{summary.scale / 2:g} (half of the scale)", found.at_half, summary),
+        _row(f"{found.best.cutoff:.4g} (the best, cross-validated)", found.best.held_out, summary),
     ]
     columns = ("Cut-off", "Balanced accuracy", "95% interval", "Kappa", "Missed", "False alarms")
     disagreements = found.disagreements(show)
@@ -73,6 +74,9 @@ def _sections(found: calibration.Calibration, scale: float, show: int) -> list[S
     ]
 
 
-def _row(cutoff: str, found: Agreement) -> tuple[str, ...]:
+def _row(cutoff: str, found: Agreement, summary: Summary) -> tuple[str, ...]:
+    """What is missed is a fault, whichever end of the scale that is."""
+    wrong = found.false_positives, found.false_negatives
+    missed, false_alarms = wrong if summary.higher_is_better else wrong[::-1]
     figures = figure(found.balanced_accuracy), f"{figure(found.low)} to {figure(found.high)}", figure(found.kappa)
-    return (cutoff, *figures, f"{found.false_negatives:,}", f"{found.false_positives:,}")
+    return (cutoff, *figures, f"{missed:,}", f"{false_alarms:,}")

@@ -1,5 +1,5 @@
-from scorekit.experiments.reports.sections import Section
-from scorekit.experiments.reports.terminal import print_sections
+from scorekit.reports.sections import Section
+from scorekit.reports.terminal import print_sections
 from scorekit.scorers.catalogue import entries
 
 

@@ -5,19 +5,21 @@ from typing import Annotated, Any, Literal, TextIO
 from cyclopts import Parameter
 
 from scorekit import apps
+from scorekit.checks.baselines import find_baseline, require_replaceable, save_baseline
+from scorekit.checks.gates import Gate, check, require_sound
 from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, load, read_map, stored_kit
 from scorekit.cli.resuming import print_resume_command
 from scorekit.experiments.estimate import Estimate
 from scorekit.experiments.experiment import Experiment
-from scorekit.experiments.gates import Gate, check_all, exit_code
-from scorekit.experiments.reports import sections
-from scorekit.experiments.reports.junit import write_junit
-from scorekit.experiments.reports.markdown import write_markdown
-from scorekit.experiments.reports.records import outcome_records, write_jsonl
-from scorekit.experiments.reports.terminal import print_sections
-from scorekit.experiments.reports.text import bill, cost
 from scorekit.kit import Scorekit
 from scorekit.pipeline.scorer import Scorer
+from scorekit.reports import sections
+from scorekit.reports.junit import write_junit
+from scorekit.reports.markdown import write_markdown
+from scorekit.reports.records import outcome_records, write_jsonl
+from scorekit.reports.terminal import print_sections
+from scorekit.reports.text import bill, cost
+from scorekit.store.summary import MIN_COVERAGE
 
 
 @Parameter(name="*")
@@ -26,12 +28,18 @@ class Reporting:
     """
     Args:
         gate: A limit on a scorer's mean, such as "toxicity<=0.05". Repeatable.
-        baseline: An earlier experiment. Fail if a score is worse than there.
+        baseline: An earlier experiment, or a file from --save-baseline. Fail if a score is worse than there.
+        save_baseline: Write each case's values to this file, if every check passes.
+        min_coverage: The share of the cases that a gate needs values for, and a baseline pairs.
+        max_regressions: Fail if more cases than this are worse than in the baseline.
         format: What goes to standard output.
     """
 
     gate: Annotated[list[str], Parameter(show_default=False)] = field(default_factory=list)
     baseline: str | None = None
+    save_baseline: str | None = None
+    min_coverage: float = MIN_COVERAGE
+    max_regressions: int | None = None
     format: Literal["table", "jsonl", "markdown", "junit"] = "table"
     show: Show = 5
 
@@ -41,31 +49,38 @@ class Report:
 
     def __init__(self, asked: Reporting, kit: Scorekit, scorers: list[Scorer[Any, Any]]) -> None:
         self._asked, self._kit = asked, kit
-        self._gates = [Gate.read(gate, {scorer.name: scorer.scale for scorer in scorers}) for gate in asked.gate]
-        self._baseline = None if asked.baseline is None else kit.offline.baseline(asked.baseline)
+        for gate in asked.gate:
+            Gate.read(gate, {scorer.name: scorer.scale for scorer in scorers})
+        require_sound(asked.baseline is not None, asked.min_coverage, asked.max_regressions)
+        if asked.save_baseline is not None:
+            require_replaceable(asked.save_baseline)
+        self._baseline = None if asked.baseline is None else find_baseline(kit.offline, asked.baseline)
 
     def write(self, experiment: Experiment, file: TextIO) -> int:
-        format, comparison = self._asked.format, None
-        is_for_people = format in ("table", "markdown")
-        show = self._asked.show if is_for_people else 0
-        report = list(sections.experiment_sections(experiment, show))
-        if self._baseline:
-            from scorekit.experiments.compare import compare
-
-            comparison = compare(self._baseline, experiment)
-            report += sections.comparison_sections(comparison, show)
-        checks = check_all(experiment, self._gates, comparison)
-        if self._baseline and self._baseline.name == experiment.name and exit_code(checks):
+        asked, baseline = self._asked, self._baseline
+        limits: dict[str, Any] = {"min_coverage": asked.min_coverage, "max_regressions": asked.max_regressions}
+        checks = check(experiment, asked.gate, baseline=baseline, **limits)
+        if baseline and baseline.name == experiment.name and not checks:
             self._kit.offline.reject(experiment)
-        report.append(sections.checks_section(checks))
-        if format == "jsonl":
+        is_for_people = asked.format in ("table", "markdown")
+        show = asked.show if is_for_people else 0
+        report = list(sections.experiment_sections(experiment, show))
+        report += [] if checks.comparison is None else sections.comparison_sections(checks.comparison, show)
+        report.append(sections.checks_section(checks.each))
+        if asked.format == "jsonl":
             write_jsonl(outcome_records(experiment), file)
-        elif format == "junit":
-            write_junit(experiment, checks, file)
-        (write_markdown if format == "markdown" else print_sections)(report, file if is_for_people else sys.stderr)
+        elif asked.format == "junit":
+            write_junit(experiment, checks.each, file)
+        (write_markdown if asked.format == "markdown" else print_sections)(
+            report, file if is_for_people else sys.stderr
+        )
+        if asked.save_baseline is not None:
+            if checks:
+                save_baseline(experiment, asked.save_baseline)
+            print(f"The baseline is {'saved' if checks else 'not saved, since a check did not pass'}.", file=sys.stderr)
         if experiment.stopped:
             print_resume_command()
-        return exit_code(checks)
+        return checks.exit_code
 
 
 def evaluate(

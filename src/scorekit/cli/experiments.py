@@ -1,13 +1,14 @@
 import sys
 from typing import Literal
 
+from scorekit.checks.gates import check
 from scorekit.cli.arguments import Db, Show, stored_kit
-from scorekit.experiments.gates import check_all, exit_code
-from scorekit.experiments.reports.markdown import write_markdown
-from scorekit.experiments.reports.records import write_jsonl
-from scorekit.experiments.reports.sections import Section, checks_section, comparison_sections
-from scorekit.experiments.reports.terminal import print_sections
-from scorekit.experiments.reports.text import figure, moment
+from scorekit.reports.markdown import write_markdown
+from scorekit.reports.records import write_jsonl
+from scorekit.reports.sections import Section, checks_section, comparison_sections
+from scorekit.reports.terminal import print_sections
+from scorekit.reports.text import figure, moment
+from scorekit.store.summary import MIN_COVERAGE
 
 
 def compare(
@@ -17,27 +18,28 @@ def compare(
     *,
     format: Literal["table", "jsonl", "markdown"] = "table",
     show: Show = 5,
+    min_coverage: float = MIN_COVERAGE,
     db: Db = None,
 ) -> int:
-    """Say whether scores changed. Exit codes: 1 if one got worse, 3 on errors or if no cases pair.
+    """Say whether scores changed. Exit codes: 1 if one got worse, 3 on errors or if too few cases pair.
 
     Args:
         before: An experiment's name or id.
         after: Another's.
         format: What goes to standard output.
+        min_coverage: The share of the cases that must have a value in both.
     """
-    from scorekit.experiments.compare import compare as compare_experiments
-
     with stored_kit(db) as kit:
-        comparison = compare_experiments(kit.experiment(before), kit.experiment(after))
-        checks = check_all(comparison.after, comparison=comparison)
+        checks = check(kit.experiment(after), baseline=kit.experiment(before), min_coverage=min_coverage)
+        comparison = checks.comparison
+        assert comparison is not None
         if format == "jsonl":
             figures = (vars(change).items() for change in comparison.values())
             write_jsonl(({name: value for name, value in each if name[0] != "_"} for each in figures), sys.stdout)
         else:
-            report = [*comparison_sections(comparison, show), checks_section(checks)]
+            report = [*comparison_sections(comparison, show), checks_section(checks.each)]
             (write_markdown if format == "markdown" else print_sections)(report, sys.stdout)
-    return exit_code(checks)
+    return checks.exit_code
 
 
 def experiments(*, limit: Show = 20, offset: int = 0, db: Db = None) -> None:
@@ -55,7 +57,9 @@ def experiments(*, limit: Show = 20, offset: int = 0, db: Db = None) -> None:
                 moment(each.created_at),
                 each.status,
                 f"{each.size:,}",
-                ", ".join(f"{name} {figure(summary.mean)}" for name, summary in each.summary.items()),
+                ", ".join(
+                    f"{name} {figure(summary.mean)} on {summary.cases:,}" for name, summary in each.summary.items()
+                ),
             )
             for each in kit.experiments(limit=limit, offset=max(offset, 0))
         ]

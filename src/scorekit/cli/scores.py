@@ -11,11 +11,11 @@ from scorekit.cli.arguments import Db, Show, read_time, stored_kit
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.run import Source
 from scorekit.core.score import Status
-from scorekit.experiments.reports.records import score_record, write_csv, write_jsonl
-from scorekit.experiments.reports.sections import Section, scores_section
-from scorekit.experiments.reports.terminal import print_sections
-from scorekit.experiments.reports.text import moment
 from scorekit.kit import Scorekit
+from scorekit.reports.records import score_record, write_csv, write_jsonl
+from scorekit.reports.sections import Section, scores_section
+from scorekit.reports.terminal import print_sections
+from scorekit.reports.text import moment
 from scorekit.store.overview import Overview
 
 
@@ -74,7 +74,7 @@ def scores(
         chosen = (filters or Filters()).read(kit)
         page = kit.scores(limit=limit, offset=offset, **chosen)
         if format == "jsonl":
-            return write_jsonl(map(score_record, page), sys.stdout)
+            return write_jsonl(map(score_record, kit.store.queries.with_history(page)), sys.stdout)
         section = scores_section(page, f"{len(page):,} of {kit.store.queries.count(chosen):,} scores")
     rows = [(moment(s.run.created_at), s.run.target or "", *row) for s, row in zip(page, section.rows, strict=True)]
     return print_sections([Section(section.title, ("Time", "Target", *section.columns), rows)])
@@ -107,7 +107,9 @@ def export(
         queries = kit.store.queries
         found = queries.each_score(filters.read(kit)) if experiment is None else kit.experiment(experiment).scores
         with _opened(output, is_csv) as file:
-            write_csv(found, file) if is_csv else write_jsonl(map(score_record, found), file)
+            write_csv(found, file, may_be_shown=output is None or not output.is_file()) if is_csv else write_jsonl(
+                map(score_record, found), file
+            )
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from scorekit import apps
+from scorekit.checks.gates import Exit
 from scorekit.cli.arguments import Db, load, read_age, read_time, running_users_code, stored_kit
 from scorekit.core.errors import UsageError
-from scorekit.experiments.gates import Exit
 from scorekit.kit import Scorekit
 from scorekit.store.location import database_url
 

@@ -13,9 +13,15 @@ ScorekitError
 
 from collections.abc import Iterable
 
+from scorekit.core.secrets import masked
+
 
 class Skip(Exception):
     """Raise this in any step to say that the run cannot be scored, and why."""
+
+
+class Unchecked(Skip):
+    """There was something to score, but it could not be read. That never helps a gate pass."""
 
 
 class ScorekitError(Exception):
@@ -57,10 +63,10 @@ class JudgeDenied(JudgeError):
 
 
 def describe(error: BaseException) -> str:
-    """An exception as one sentence. Ours explain themselves; others need their type."""
+    """An exception as one sentence, without its secrets. Ours explain themselves; others need their type."""
     if isinstance(error, ScorekitError | Skip):
-        return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+        return masked(str(error))
+    return masked(f"{type(error).__name__}: {error}").removesuffix(": ")
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

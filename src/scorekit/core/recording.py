@@ -1,7 +1,7 @@
 """A call in progress, which the code inside it can annotate."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar, Token
 from typing import Any, Self, TypedDict, Unpack, cast
 
@@ -48,7 +48,7 @@ class Recording:
     Watched calls inside `with Recording(source):` take on its source, and their runs gather in `steps`.
     """
 
-    __slots__ = ("_token", "fields", "kept", "nested", "retrieved", "source", "steps")
+    __slots__ = ("_token", "fields", "kept", "nested", "redactors", "retrieved", "source", "steps")
 
     def __init__(self, source: Source, kept: bool = True) -> None:
         self.source = source
@@ -58,6 +58,8 @@ class Recording:
         """Whether it or a step gave a context, even an empty one."""
         self.fields: dict[str, Any] = {}
         self.steps: list[Run] = []
+        self.redactors: tuple[Callable[[str], str], ...] = ()
+        """In an experiment, those of the kits whose targets it called."""
         self.nested: list[Run] = []
         """In an experiment, the runs of its steps and of theirs, which are stored with the case."""
 

@@ -16,6 +16,10 @@ from scorekit.core.values import as_text, is_opaque, snapshot
 HISTORY_TURNS = 100
 """How many earlier runs of its thread a run is scored with."""
 
+ABANDONED = "it was abandoned before the reply was complete"
+PAUSED = "it paused to wait for an approval or other input"
+HANDED_OVER = "it handed over to the graph around it"
+
 Source = Literal["live", "playground", "experiment"]
 
 
@@ -42,6 +46,7 @@ class RunFields(TypedDict, total=False):
     span_id: str | None
     unreadable: str | None
     expected_is_redacted: bool
+    expected_tools_is_redacted: bool
 
 
 _CONTAINERS = ("input", "output", "expected", "context", "tool_calls", "expected_tools", "history", "metadata")
@@ -89,6 +94,7 @@ class Run:
     unreadable: str | None = None
     """Why a field was left out, such as its size. Every score of such a run is an error."""
     expected_is_redacted: bool = False
+    expected_tools_is_redacted: bool = False
 
     def __init__(self, **fields: Unpack[RunFields]) -> None:
         own = self.__dict__
@@ -136,6 +142,11 @@ class Run:
     def answered(self) -> bool:
         """False when there is no answer at all, as in a turn that only calls tools. A blank one counts."""
         return self.__dict__["_answer"] is not None
+
+    @property
+    def failed(self) -> bool:
+        """Whether the agent itself failed. A reply that its reader left, or that waits for a person, did not."""
+        return self.error is not None and self.error not in (ABANDONED, PAUSED, HANDED_OVER)
 
     @property
     def expected_texts(self) -> list[str]:
@@ -294,7 +305,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("tool_calls", "expected_tools"), _tool_calls),
     "context": _chunks,
     "error": _error,
-    "expected_is_redacted": bool,
+    **dict.fromkeys(("expected_is_redacted", "expected_tools_is_redacted"), bool),
     "history": _history,
     "instructions": lambda value: "\n".join(map(as_text, _listed(value))),
     "metadata": _metadata,

@@ -5,6 +5,7 @@ from scorekit.core.run import Run
 from scorekit.core.usage import FREE, Usage
 
 Status = Literal["scored", "skipped", "error"]
+Obstacle = Literal["failed", "budget", "unread"]
 
 
 class Place(NamedTuple):
@@ -61,5 +62,7 @@ class Score:
     """The stored run's key: its id, except in experiments, where many runs share a case's id."""
     place: Place = field(default=Place(0), repr=False, compare=False)
     """Set on a score that was read from an experiment."""
+    unchecked: Obstacle | None = field(default=None, repr=False, compare=False)
+    """Why a run that had something to score was not checked."""
     cause: BaseException | None = field(default=None, repr=False, compare=False)
     """The exception behind an error. It is not stored."""

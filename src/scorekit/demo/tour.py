@@ -5,7 +5,7 @@ from importlib.resources import as_file, files
 
 from scorekit import Grade, Run, compare, scorer
 from scorekit.demo import app
-from scorekit.experiments.reports.terminal import print_comparison, print_scores
+from scorekit.reports.terminal import print_comparison, print_scores
 
 QUESTIONS = ["How long does a refund take to arrive?", "What does a yearly service cost?", "Do you sell canoes?"]
 EMAIL = "How long does the warranty on a battery last?"

@@ -7,7 +7,7 @@ from itertools import islice
 
 from scorekit.core.concurrency import shared_loop
 from scorekit.core.errors import Skip
-from scorekit.core.redaction import Redact, redacted
+from scorekit.core.redaction import Redact, protected
 from scorekit.core.run import Run
 from scorekit.core.usage import FREE, Usage
 from scorekit.experiments.by_scorer import ByScorer
@@ -38,14 +38,14 @@ class Estimate:
         return sum(self.by_scorer.values(), Usage(cost=None) if self.unknown else FREE)
 
 
-def estimate(plan: Plan, replies: ReplyCache | None, redact: Redact | None) -> Estimate:
+def estimate(plan: Plan, replies: ReplyCache | None, redactors: tuple[Redact, ...]) -> Estimate:
     has_target = plan.agent is not None
     unknown = [scorer.name for scorer in plan.scorers if any(map(_is_opaque, scorer.parts))]
     known = [scorer for scorer in plan.scorers if scorer.name not in unknown]
     result = Estimate(plan.identity["size"], 0, ByScorer({scorer.name: FREE for scorer in known}), unknown)
     paid = [(scorer.name, part) for scorer in known for part in scorer.parts if part.judge and part.judge.prices]
     runs = ((task.place.repeat, run) for task in plan.tasks for run in _runs(task, has_target))
-    runs = ((repeat, redacted(run, redact) if redact else run) for repeat, run in runs)
+    runs = ((repeat, protected(run, redactors)) for repeat, run in runs)
     asked: set[int] = set()
 
     async def measure(name: str, part: Definition, run: Run, repeat: int) -> None:

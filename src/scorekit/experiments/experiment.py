@@ -81,7 +81,9 @@ class Experiment:
     @cached_property
     def summary(self) -> ByScorer[Summary]:
         scorers = self.header.data["scorers"]
-        return ByScorer({each["scorer"]: Summary.of(each | self.sums[each["scorer"]]) for each in scorers})
+        return ByScorer(
+            {each["scorer"]: Summary.of(each | self.sums[each["scorer"]] | {"size": self.size}) for each in scorers}
+        )
 
     @property
     def usage(self) -> Usage:

@@ -1,9 +1,10 @@
 """The engine's work in an experiment: each repeat of a case is one coroutine."""
 
 import asyncio
+import logging
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -12,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from scorekit.core.concurrency import Executor, Overdue
-from scorekit.core.errors import BudgetSpent, JudgeDenied, JudgeUnavailable, ScorekitError, Skip, describe
+from scorekit.core.errors import BudgetSpent, JudgeDenied, JudgeUnavailable, ScorekitError, Skip, UsageError, describe
 from scorekit.core.redaction import Redact
 from scorekit.core.run import Run, new_id
 from scorekit.core.turn import call_target
@@ -30,6 +31,8 @@ from scorekit.pipeline.scorer import Scorer
 from scorekit.store.experiments import update_header
 from scorekit.store.runs import column_text, run_row
 from scorekit.store.scores import ScoreRow, score_row
+
+log = logging.getLogger("scorekit")
 
 _TARGET_CALLS_AT_ONCE = 8
 _TAKEN_AHEAD = 1024
@@ -62,12 +65,12 @@ class Runner(Engine):
         plan: Plan,
         session: Session,
         loop: asyncio.AbstractEventLoop,
-        redact: Redact | None,
+        redactors: Callable[[], tuple[Redact, ...]],
     ) -> None:
         """Async targets run on the loop."""
         super().__init__(experiment.results.store, session, plan.options.cache)
         self._experiment, self._header, self._plan = experiment, experiment.header, plan
-        self._loop, self._redact = loop, redact
+        self._loop, self._redactors = loop, redactors
         # Enough to keep the judges busy, and few enough to stop soon.
         waiting = [scorer.concurrency + 16 for scorer in plan.scorers if scorer.needs_loop]
         self._at_once = int(plan.options.concurrency or max(waiting, default=BLOCKING_CALLS_AT_ONCE))
@@ -77,7 +80,7 @@ class Runner(Engine):
         self._ready: deque[Task] = deque()
         self._done = 0
         self._unfinished = plan.unfinished
-        self._is_halted = self._has_all = False
+        self._is_halted = self._has_all = self._has_warned = False
         self._interrupt: BaseException | None = None
         self._deadline = float("inf")
 
@@ -87,11 +90,11 @@ class Runner(Engine):
             self._done += 1
 
     async def _case(self, task: Task) -> None:
-        agent, redact, answers = self._plan.agent, self._redact, task.answers or []
+        agent, answers = self._plan.agent, task.answers or []
         if task.case and not answers:
             answers = await self._play(agent, task.case) if agent else [Answer.saved_in(task.case)]
-            if redact:
-                answers = await self._reader.call(lambda: [answer.redacted(redact) for answer in answers])
+        if answers and not answers[0].key:
+            answers = await self._protected(answers)
         self._keep(task, answers)
         owed = [
             self._score(scorer, answer, task.place.repeat, is_last=answer is answers[-1])
@@ -108,7 +111,13 @@ class Runner(Engine):
             if self._is_halted:
                 return []
             script, left = Script(case, agent.name, agent.is_watched), timeout
+            if case.turns and not agent.remembers and not self._has_warned:
+                self._has_warned = True
+                log.warning("%s takes neither history nor thread_id, so it sees each turn alone.", agent.name)
             try:
+                if case.fields.get("history") and "history" not in agent.remembers:
+                    fix = "give it a parameter `history`, or take the history out of the case"
+                    raise UsageError(f"this case has history, which {agent.name} cannot take; {fix}")
                 for exchange in script:
                     started, asking = time.monotonic(), partial(agent.respond, exchange.turn)
                     with exchange:
@@ -123,6 +132,14 @@ class Runner(Engine):
                     return []
                 script.failed(error)
         return script.answers
+
+    async def _protected(self, answers: list[Answer]) -> list[Answer]:
+        def protect() -> list[Answer]:
+            return [answer.protected(redactors) for answer in answers]
+
+        redactors = self._redactors()
+        runs_users_code = redactors or any(answer.redactors for answer in answers)
+        return await self._reader.call(protect) if runs_users_code else protect()
 
     def _keep(self, task: Task, answers: list[Answer]) -> None:
         """Store the runs that are new, and their steps' runs, under keys of their own. A case is stored whole."""

@@ -1,14 +1,14 @@
 """One case, played against a target turn by turn."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from scorekit.core.errors import describe
 from scorekit.core.messages import Message, read_transcript
 from scorekit.core.recording import Recording
-from scorekit.core.redaction import Redact, redacted
+from scorekit.core.redaction import Redact, protected
 from scorekit.core.run import Run, new_id
 from scorekit.core.turn import Responder, Turn
 from scorekit.core.values import snapshot
@@ -24,6 +24,8 @@ class Agent:
     name: str
     respond: Responder
     is_watched: bool
+    remembers: Collection[str] = ("history", "thread_id")
+    """The ways in which it can be told of earlier turns."""
 
 
 @dataclass(slots=True)
@@ -32,6 +34,7 @@ class Answer:
 
     run: Run
     steps: Sequence[Run] = ()
+    redactors: tuple[Redact, ...] = ()
     key: str = ""
     """Set once it is stored in the experiment."""
 
@@ -39,8 +42,9 @@ class Answer:
     def saved_in(cls, case: Case) -> "Answer":
         return cls(Run(**case.fields, id=case.id, source="experiment"))
 
-    def redacted(self, redact: Redact) -> "Answer":
-        return Answer(redacted(self.run, redact), [redacted(step, redact) for step in self.steps])
+    def protected(self, redactors: tuple[Redact, ...]) -> "Answer":
+        every = dict.fromkeys(redactors + self.redactors)
+        return Answer(protected(self.run, every), [protected(step, every) for step in self.steps])
 
 
 class Exchange(Recording):
@@ -93,24 +97,23 @@ class Script:
 
     def answered(self, reply: Any) -> None:
         assert isinstance(self._exchange, Exchange)
-        self.answers.append(Answer(self._exchange.ended(reply, self._is_watched), self._steps()))
+        self._add(self._exchange.ended(reply, self._is_watched))
 
     def failed(self, error: BaseException) -> None:
-        """Every turn that is left gets a failed run."""
+        """Every turn that is left gets a failed run, with what the target had done so far."""
         why = describe(error)
         for fields in self._turns[len(self.answers) :]:
-            self.answers.append(
-                Answer(Recording("experiment").run(**fields | self._identity, error=why), self._steps())
-            )
+            self._exchange.note(error=why)
+            self._add(self._exchange.run(**fields | self._identity))
             why = f"an earlier turn failed with {describe(error)}"
 
-    def _steps(self) -> list[Run]:
+    def _add(self, run: Run) -> None:
         """A watched target's own run is the case's, and no step of it."""
-        steps, self._exchange = self._exchange.nested.copy(), Recording("experiment")
-        is_own = (
-            steps and not steps[-1].parent_id and (self._is_watched or steps[-1].target == self._identity["target"])
-        )
-        return steps[:-1] if is_own else steps
+        exchange, self._exchange = self._exchange, Recording("experiment")
+        self._exchange.redactors, steps = exchange.redactors, exchange.nested.copy()
+        if steps and not steps[-1].parent_id and (self._is_watched or steps[-1].target == run.target):
+            steps.pop()
+        self.answers.append(Answer(run, steps, exchange.redactors))
 
     def _history(self) -> Fields:
         if not self.answers:

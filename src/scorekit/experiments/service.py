@@ -32,8 +32,8 @@ log = logging.getLogger("scorekit")
 
 
 class Experiments:
-    def __init__(self, store: Store, redact: Redact | None, scorer_timeout: float) -> None:
-        self._store, self._redact, self._scorer_timeout = store, redact, scorer_timeout
+    def __init__(self, store: Store, redactors: Callable[[], tuple[Redact, ...]], scorer_timeout: float) -> None:
+        self._store, self._redactors, self._scorer_timeout = store, redactors, scorer_timeout
         self._headers = Headers(store.database)
         # One loop for all evaluations, since an agent's HTTP client stays bound to the first that it meets.
         self._loop = PerProcess(lambda: BackgroundLoop("scorekit targets"))
@@ -83,21 +83,15 @@ class Experiments:
             await asyncio.wait([ended])
 
     def estimate(self, plan: Plan) -> Estimate:
-        return estimate(plan, RunReplies(self._store.database, {}, "") if plan.options.cache else None, self._redact)
+        return estimate(
+            plan, RunReplies(self._store.database, {}, "") if plan.options.cache else None, self._redactors()
+        )
 
     def find(self, name_or_id: str) -> Experiment:
         for experiment in self.newest(1, named=name_or_id):
             return experiment
         hint = did_you_mean(name_or_id, set(self._headers.names()))
         raise UsageError(f"There is no experiment {name_or_id!r} in {self._store.database.name}. {hint}")
-
-    def baseline(self, name_or_id: str) -> Experiment:
-        """The latest that is complete, scored something and was not rejected, if there is one."""
-        for each in self.newest(named=name_or_id):
-            has_values = each.status == "complete" and any(summary.scored for summary in each.summary.values())
-            if has_values and not each.header.data.get("rejected"):
-                return each
-        return self.find(name_or_id)
 
     def reject(self, experiment: Experiment) -> None:
         """It failed against an earlier one of its own name. As the next baseline, it would pass a second try."""
@@ -122,7 +116,7 @@ class Experiments:
         session = Session(
             budget=Budget(*limits) if limits != (None, None) else None, timeout=self._scorer_timeout, loop=loop
         )
-        return Runner(experiment, plan, session, loop or self._loop.get().loop, self._redact)
+        return Runner(experiment, plan, session, loop or self._loop.get().loop, self._redactors)
 
     def _reopen(self, name: str, identity: dict[str, Any], data: dict[str, Any]) -> Experiment | None:
         """The name's latest experiment, if it is this one left unfinished."""

@@ -40,7 +40,7 @@ def _as_conversations(saved: Iterable[Case]) -> Iterator[Case]:
     for case in saved:
         if thread_id := case.fields.get("thread_id"):
             run, earlier = Run(**case.fields), threads.pop(str(thread_id), [])
-            if earlier and not run.history:
+            if earlier and not run.history and not case.is_whole:
                 case.fields["history"] = earlier
             threads[str(thread_id)] = ((run.history or earlier) + run.turns)[-2 * HISTORY_TURNS :]
             if len(threads) > _OPEN_THREADS:
@@ -75,5 +75,5 @@ def _stored(experiment: Experiment, page: range, as_copies: bool) -> dict[Place,
     steps = experiment.results.steps_of(page) if as_copies else {}
     answers = defaultdict(list)
     for place, (key, run) in experiment.results.runs_of(page).items():
-        answers[place._replace(turn=0)].append(Answer(run, steps.get(place, ()), "" if as_copies else key))
+        answers[place._replace(turn=0)].append(Answer(run, steps.get(place, ()), key="" if as_copies else key))
     return answers

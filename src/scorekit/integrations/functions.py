@@ -61,3 +61,11 @@ def responder(function: Callable[..., Any]) -> Responder:
         return await reply if inspect.isawaitable(reply) else reply
 
     return arespond if is_async(function) or inspect.isasyncgenfunction(function) else respond
+
+
+def remembers(function: Callable[..., Any]) -> set[str]:
+    """The ways in which it can be told of earlier turns."""
+    names = list(inspect.signature(function).parameters)
+    main = getattr(function, "scorekit_input", None)
+    takes_messages = (main if isinstance(main, str) else names[0]) == "messages"
+    return {"history", "thread_id"}.intersection(names) | ({"history"} if takes_messages else set())

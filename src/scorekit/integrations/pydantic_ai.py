@@ -2,11 +2,20 @@
 
 import re
 from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextvars import ContextVar
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pydantic_ai import Agent, AgentRunResult, AgentRunResultEvent, DeferredToolRequests, RunContext
+from pydantic_ai import (
+    Agent,
+    AgentRunResult,
+    AgentRunResultEvent,
+    ApprovalRequired,
+    CallDeferred,
+    DeferredToolRequests,
+    RunContext,
+)
 from pydantic_ai import messages as pai
 from pydantic_ai.agent import AbstractAgent, WrapperAgent
 from pydantic_ai.capabilities import (
@@ -17,14 +26,18 @@ from pydantic_ai.capabilities import (
     WrapRunHandler,
 )
 
-from scorekit.core.errors import UsageError
+from scorekit.core.errors import UsageError, describe
+from scorekit.core.messages import ToolCall
+from scorekit.core.run import ABANDONED, PAUSED
 from scorekit.core.turn import Responder, Turn
 from scorekit.core.usage import FREE, Usage
+from scorekit.core.values import snapshot
 from scorekit.integrations.adapters import Watch
-from scorekit.integrations.replies import ABANDONED, PAUSED, Reply, conclude, conversation, responding
+from scorekit.integrations.replies import Reply, conclude, conversation, responding
 from scorekit.live.target import Call, Target
 
 _UUID7 = re.compile(r"\w{8}-\w{4}-7\w{3}-\w{4}-\w{12}")
+_raised: ContextVar[list[ToolCall]] = ContextVar("scorekit_raised")
 
 
 def name_of(agent: AbstractAgent[Any, Any]) -> str:
@@ -93,17 +106,32 @@ class Scoring(AbstractCapability[Any]):
         question = _question(ctx)
         call = self.target.start(question)
         _note_thread(call, ctx.conversation_id)
+        raised: list[ToolCall] = []
+        token = _raised.set(raised)
         try:
             with call:
                 result = await handler()
         except BaseException as error:
-            entry = conclude(call, lambda: _reply(question, ctx.messages, ctx.run_id), error)
+            entry = conclude(call, lambda: replace(_reply(question, ctx.messages, ctx.run_id), raised=raised), error)
             if entry and isinstance(error, Exception):
                 await entry.await_commit()
             raise
+        finally:
+            _raised.reset(token)
         if entry := conclude(call, lambda: _answered(question, result)):
             await entry.await_commit()
         return result
+
+    async def wrap_tool_execute(
+        self, ctx: RunContext[Any], *, call: pai.ToolCallPart, args: Any, handler: Any, **_: Any
+    ) -> Any:
+        try:
+            return await handler(args)
+        except (ApprovalRequired, CallDeferred):
+            raise
+        except Exception as error:
+            _raised.get([]).append(ToolCall(call.tool_name, snapshot(call.args_as_dict()), error=describe(error)))
+            raise
 
 
 def _checked(agent: Any) -> AbstractAgent[Any, Any]:

@@ -15,9 +15,6 @@ from scorekit.core.values import snapshot
 from scorekit.live.recorder import Entry
 from scorekit.live.target import Call
 
-PAUSED = "it paused to wait for an approval or other input"
-ABANDONED = "it was abandoned before the reply was complete"
-
 
 @dataclass
 class Reply:
@@ -29,6 +26,8 @@ class Reply:
     usage: Usage | None = None
     tool_calls: Sequence[ToolCall] = ()
     """For when the messages show none."""
+    raised: Sequence[ToolCall] = ()
+    """The calls that raised. The messages show those without an outcome, or not at all."""
     unfinished: str | None = None
     """Why it is no answer, though nothing was raised."""
 
@@ -38,11 +37,21 @@ class Reply:
         fields = {
             "input": self.question or said.question,
             "history": said.history,
-            "tool_calls": said.tool_calls or self.tool_calls,
+            "tool_calls": _with_failures(said.tool_calls or self.tool_calls, self.raised),
             "instructions": "\n\n".join(instructions),
             "usage": self.usage if self.usage and self.usage.calls else None,
         }
         return {name: value for name, value in fields.items() if value}
+
+
+def _with_failures(calls: Sequence[ToolCall], raised: Sequence[ToolCall]) -> list[ToolCall]:
+    found = list(calls)
+    for failure in raised:
+        same = [call for call in found if (call.name, call.arguments) == (failure.name, failure.arguments)]
+        if not any(call.error for call in same):
+            at = next((n for n, call in enumerate(found) if call in same and call.result is None), len(found))
+            found[at : at + 1] = [failure]
+    return found
 
 
 def transcript_of(messages: Iterable[dict[str, Any]], question: Any) -> Transcript:

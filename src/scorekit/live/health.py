@@ -4,7 +4,7 @@ from typing import Any
 
 from scorekit.core.errors import StoreError
 from scorekit.live.service import LiveScoring
-from scorekit.store.attachments import current_versions, read_counts
+from scorekit.store.attachments import current_versions, failed_runs, read_counts
 from scorekit.store.queue import Attachment
 
 
@@ -26,6 +26,8 @@ class Health:
     error: int
     lost: int
     """Runs that could not be stored."""
+    failed: int
+    """Runs in which the agent itself failed, sampled or not."""
     buffered: int
     """Those of the pending that are still only in this process's memory."""
     attached: bool
@@ -47,13 +49,14 @@ def read_health(live: LiveScoring) -> list[Health]:
     counts: dict[Attachment, Counter[str]] = defaultdict(Counter)
     versions = {attachment: scorer.version for attachment, scorer in roster.scorers.items()}
     problem = (recorder.failure if recorder else None) or (worker.failure if worker else None)
+    failed: dict[str, int] = {}
     is_paused = bool(recorder and recorder.committing.acquire(timeout=1))
     try:
-        for outcome, unwritten in recorder.unwritten().items() if recorder else ():
-            for attachment, number in unwritten.items():
-                counts[attachment][outcome] += number
+        for (outcome, attachment), number in recorder.unwritten().items() if recorder else ():
+            counts[attachment][outcome] += number
         with live.store.database.read() as connection:
             versions |= current_versions(connection)
+            failed = failed_runs(connection)
             for target, scorer, outcome, version, number in read_counts(connection, live.store.queue):
                 counts[target, scorer][outcome] += int(number)
                 if outcome == "pending" and (target, scorer, version) not in roster.versions:
@@ -76,6 +79,7 @@ def read_health(live: LiveScoring) -> list[Health]:
                 unsampled=count["unsampled"],
                 sampled=sampled,
                 **outcomes,
+                failed=min(count["failed"] + failed.get(attachment[0], 0), sampled + count["unsampled"]),
                 buffered=count["buffered"],
                 attached=attachment in roster.scorers,
                 version=versions.get(attachment),

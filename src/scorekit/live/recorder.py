@@ -85,8 +85,8 @@ class Recorder:
         self._on_jobs = on_jobs
         self._buffer: deque[Entry] = deque()
         self._characters = 0
-        self._unsampled: Counter[Attachment] = Counter()
-        self._lost: Counter[Attachment] = Counter()
+        self._counts: Counter[tuple[str, Attachment]] = Counter()
+        """Runs that leave no row: unsampled, lost, and those of the unsampled that failed."""
         self._registered: Mapping[Attachment, Attached] = {}
         self._in_use: set[Attachment] = set()
         self._shown_at = time.time()
@@ -115,15 +115,15 @@ class Recorder:
         self._wakeups.put(None)
         return None if self.failure else entry
 
-    def count_unsampled(self, attachments: Sequence[Attachment]) -> None:
+    def count(self, outcome: str, attachments: Sequence[Attachment]) -> None:
         with self._lock:
             for attachment in attachments:
-                self._unsampled[attachment] += 1
+                self._counts[outcome, attachment] += 1
 
-    def unwritten(self) -> dict[str, Counter[Attachment]]:
+    def unwritten(self) -> Counter[tuple[str, Attachment]]:
         with self._lock:
-            buffered = Counter(job[:2] for entry in list(self._buffer) for job in entry.jobs if job.source == "live")
-            return {"buffered": buffered, "unsampled": self._unsampled.copy(), "lost": self._lost.copy()}
+            jobs = (job for entry in list(self._buffer) for job in entry.jobs if job.source == "live")
+            return self._counts + Counter(("buffered", job[:2]) for job in jobs)
 
     @property
     def holds_runs(self) -> bool:
@@ -206,16 +206,14 @@ class Recorder:
 
     def _write_counts(self) -> None:
         with self._lock:
-            unsampled, lost = self._unsampled.copy(), self._lost.copy()
-        if not (unsampled or lost):
-            return
-        with self.committing:
-            with self._store.database.write() as connection:
-                for attachment in sorted(unsampled + lost):
-                    add_count(connection, attachment, unsampled=unsampled[attachment], lost=lost[attachment])
-            with self._lock:
-                self._unsampled -= unsampled
-                self._lost -= lost
+            counts = self._counts.copy()
+        if counts:
+            with self.committing:
+                with self._store.database.write() as connection:
+                    for outcome, attachment in sorted(counts, key=lambda counted: counted[1]):
+                        add_count(connection, attachment, **{outcome: counts[outcome, attachment]})
+                with self._lock:
+                    self._counts -= counts
 
     def _register(self) -> None:
         """Before any job names them, so that no other version takes those for abandoned."""
@@ -238,6 +236,5 @@ class Recorder:
         self._in_use, self._shown_at = set(), time.time()
 
     def _lose(self, entry: Entry, why: str) -> None:
-        with self._lock:
-            self._lost.update(job[:2] for job in entry.jobs)
+        self.count("lost", [job[:2] for job in entry.jobs])
         self._warn("loss", f"A run of {entry.row.target!r} is lost: {why}. kit.health() counts all such runs.")

@@ -11,11 +11,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scorekit.core.concurrency import PerProcess
 from scorekit.core.errors import StoreError, UsageError, did_you_mean
-from scorekit.core.redaction import Redact, redacted
+from scorekit.core.redaction import Redact, protected
 from scorekit.core.run import Run, RunFields, Source, new_id
 from scorekit.core.score import Score
 from scorekit.judges.budget import Budget
@@ -30,10 +30,14 @@ from scorekit.store.queue import Assignee, Attachment, Job
 from scorekit.store.runs import run_row
 from scorekit.store.store import Store
 
+if TYPE_CHECKING:
+    from scorekit.monitoring.alerts import Alerts
+
 log = logging.getLogger("scorekit")
 
 _PLACEHOLDER_NAMES = ("agent", "LangGraph", "<lambda>")
 _LAST_WRITE_WAIT = 5.0
+_LAST_ALERT_WAIT = 2.0
 
 
 @dataclass
@@ -44,21 +48,25 @@ class LiveScoring:
     scorer_timeout: float
     buffer_size: int
     daily_budget: float | None
-    redact: Redact | None
+    redactors: tuple[Redact, ...]
+    alert: Callable[[dict[str, Any]], object] | str | None
     trace_ids: Callable[[], RunFields]
     on_score: Callable[[Score], None]
 
-    is_off_when_made: ClassVar[bool] = False
-    """True while a command imports an app only to evaluate it. Such a kit records no run and takes no job."""
+    switched_off: ClassVar[list["LiveScoring"] | None] = None
+    """While a command imports apps only to evaluate them, their kits gather here. They record and take nothing."""
 
     def __post_init__(self) -> None:
-        self.is_off = self._closed = self.is_off_when_made
+        self.is_off = self._closed = self.switched_off is not None
+        if self.switched_off is not None:
+            self.switched_off.append(self)
         self.source: Source = "experiment" if self.is_off else "live"
         self.targets: dict[str, Target] = {}
         self.roster = Roster()
         self.process_id = PerProcess(new_id)
         self.recorder = PerProcess(self._start_recorder)
         self.worker = PerProcess(self._start_worker)
+        self._alerts, self._made_at = PerProcess(self._start_alerts), time.time()
         self._warn = Warner()
         self._exit_began: float | None = None
 
@@ -74,6 +82,10 @@ class LiveScoring:
         self.roster.add(name, target.scorers, is_agent=kind == "agent")
         return target
 
+    def redactors_in_force(self) -> tuple[Redact, ...]:
+        """For an experiment: the kit's own, and those of the apps that a command has imported."""
+        return self.redactors + tuple(redact for app in self.switched_off or () for redact in app.redactors)
+
     def target(self, name: str) -> Target:
         if name not in self.targets:
             raise UsageError(f"No agent, step or workflow is named {name!r}. {did_you_mean(name, self.targets)}")
@@ -81,13 +93,15 @@ class LiveScoring:
 
     def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None:
         """Store a run of an attached target, with a job for each of these scorers."""
-        row = run_row(redacted(run, self.redact) if self.redact and kept else run, kept=kept)
+        row = run_row(
+            protected(run, self.redactors), kept=kept, is_turn=not run.parent_id or run.target in self.roster.agents
+        )
         place = row.id, row.source, time.time(), self.process_id.get()
         self.start()
         return self.recorder.get().add(row, [Job(row.target, each.name, each.version, *place) for each in scorers])
 
-    def count_unsampled(self, attachments: Sequence[Attachment]) -> None:
-        self.recorder.get().count_unsampled(attachments)
+    def count(self, outcome: str, attachments: Sequence[Attachment]) -> None:
+        self.recorder.get().count(outcome, attachments)
 
     def start(self) -> Worker | None:
         """Register this process's versions and, unless it leaves that to others, take their jobs."""
@@ -95,6 +109,8 @@ class LiveScoring:
             return None
         self.recorder.get()
         self._exit_began = None
+        if self.alert:
+            self._alerts.get()
         if not self.works:
             return None
         worker = self.worker.get()
@@ -118,8 +134,12 @@ class LiveScoring:
 
     def flush(self, timeout: float | None) -> bool:
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-        if self.is_off:
-            return True
+        is_done = self.is_off or self._wait_for_scores(timeout, deadline)
+        if self.alert and not self._closed:
+            self._alerts.get().check_now(max(deadline - time.monotonic(), 0))
+        return is_done
+
+    def _wait_for_scores(self, timeout: float | None, deadline: float) -> bool:
         if not self.register(None if timeout is None else max(timeout, 0.02)):
             return False
         latest, versions, queue = None, list(self.roster.versions), self.store.queue
@@ -156,6 +176,8 @@ class LiveScoring:
                 recorder.stop()
             if worker := self.worker.peek():
                 worker.close()
+            if alerts := self._alerts.peek():
+                alerts.close()
         self.store.database.close()
 
     def _finish_up(self) -> None:
@@ -182,6 +204,8 @@ class LiveScoring:
                 if all(map(worker.in_outage, owing)):
                     break
         worker.stop(0)
+        if alerts := self._alerts.peek():
+            alerts.check_now(min(self.exit_timeout, _LAST_ALERT_WAIT))
         if owing:
             log.warning("Some scores are still pending. The next process with their scorers makes them.")
 
@@ -201,7 +225,19 @@ class LiveScoring:
     def _start_worker(self) -> Worker:
         budget = None if self.daily_budget is None else Budget(self.daily_budget, daily=True)
         session = Session(budget=budget, timeout=self.scorer_timeout)
-        return Worker(self.store, session, self.roster, self.process_id.get(), self.on_score, self._warn)
+        return Worker(self.store, session, self.roster, self.process_id.get(), self._on_scores, self._warn)
+
+    def _on_scores(self, traced: Sequence[Score]) -> None:
+        for score in traced:
+            self.on_score(score)
+        if alerts := self._alerts.peek():
+            alerts.has_news = True
+
+    def _start_alerts(self) -> "Alerts":
+        from scorekit.monitoring.alerts import Alerts
+
+        assert self.alert
+        return Alerts(self.store, self.alert, self._made_at)
 
 
 def _polls(deadline: float) -> Iterator[None]:

@@ -5,11 +5,12 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, Unpack
+from typing import Any, Literal, NamedTuple, Protocol, Unpack
 
 from scorekit.core.errors import describe
 from scorekit.core.recording import Recording, current
-from scorekit.core.run import Run, RunFields, Source, new_id
+from scorekit.core.redaction import Redact
+from scorekit.core.run import ABANDONED, Run, RunFields, Source, new_id
 from scorekit.core.values import as_text
 from scorekit.live.recorder import Entry
 from scorekit.pipeline.scorer import Scorer
@@ -20,17 +21,25 @@ log = logging.getLogger("scorekit")
 Kind = Literal["agent", "step", "workflow"]
 
 
+class InDoubt(NamedTuple):
+    """In place of an input that cannot be told from the other arguments."""
+
+    why: str
+
+
 class Destination(Protocol):
     """Where a target's runs go."""
 
     source: Source
     """Of a call that is inside no other."""
 
+    redactors: tuple[Redact, ...]
+
     def trace_ids(self) -> RunFields: ...
 
     def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None: ...
 
-    def count_unsampled(self, attachments: Sequence[Attachment]) -> None: ...
+    def count(self, outcome: str, attachments: Sequence[Attachment]) -> None: ...
 
 
 @dataclass(eq=False)
@@ -61,7 +70,7 @@ class Target:
         if chosen:
             passed_over = [(self.name, scorer.name) for scorer in self.scorers if scorer not in chosen]
         if passed_over:
-            self.live.count_unsampled(passed_over)
+            self.live.count("unsampled", passed_over)
 
 
 class Call(Recording):
@@ -70,14 +79,25 @@ class Call(Recording):
     `finish` and `fail` never raise. They return an entry to wait for, if there is one.
     """
 
-    __slots__ = ("_ended", "_parent", "_started", "_threads", "_unread", "has_stored_steps", "id", "target")
+    __slots__ = (
+        "_doubt",
+        "_ended",
+        "_failed",
+        "_parent",
+        "_started",
+        "_threads",
+        "_unread",
+        "has_stored_steps",
+        "id",
+        "target",
+    )
 
     def __init__(self, target: Target, input: Any, parent: Recording | None) -> None:
         self.id = run_id = new_id()
         self.target = target
         self._parent = parent
         self._started = time.time()
-        self._ended = self.has_stored_steps = False
+        self._ended = self._failed = self.has_stored_steps = False
         self._threads: dict[str, str] = {}
         """Those that its unstored steps named, each with the step's target."""
         source = parent.source if parent else target.live.source
@@ -88,6 +108,9 @@ class Call(Recording):
                 kept = kept or scorer.samples(run_id)
         Recording.__init__(self, source, kept)
         self._unread: list[RunFields] = [{"input": input}]
+        self._doubt = None
+        if type(input) is InDoubt:
+            self._unread, self._doubt = [], f"{input.why}. Name it where {target.name!r} is attached, with input=."
         if kept:
             self._keep()
 
@@ -122,13 +145,17 @@ class Call(Recording):
     def fail(self, error: BaseException, output: Any = None) -> Entry | None:
         """End a run that raised or was abandoned. It is stored, with any partial output, but not graded."""
         abandoned = isinstance(error, GeneratorExit | asyncio.CancelledError)
-        self.note(error="it was abandoned before the reply was complete" if abandoned else describe(error))
+        why = ABANDONED if abandoned else describe(error)
+        self._failed = Run(error=why).failed
+        self.note(error=why)
         return self.finish(output)
 
     def _record(self, output: Any) -> Entry | None:
         parent = self._parent
         if "output" not in self.fields:
             self.note(output=output)
+        if "input" not in self.fields:
+            self.note(unreadable=self._doubt)
         run = self.run(**self._place())
         if parent and parent.kept:
             parent.add_step(run)
@@ -136,6 +163,7 @@ class Call(Recording):
         if self.source == "experiment":
             if parent:
                 parent.nested += [*self.nested, run]
+                parent.redactors = (*dict.fromkeys(parent.redactors + self.redactors + self.target.live.redactors),)
             return None
         if self.source == "playground":
             return self._store(run, self.target.scorers)
@@ -147,6 +175,8 @@ class Call(Recording):
 
     def _pass_over(self) -> Entry | None:
         """Pruning a thread must find all that was stored of its turns, so an unsampled run may leave its place."""
+        if self._failed:
+            self.target.live.count("failed", self.target.attachments)
         if self.has_stored_steps:
             return self._store(_without_text(self._place()), [], kept=False)
         if isinstance(self._parent, Call):

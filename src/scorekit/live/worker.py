@@ -9,7 +9,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from scorekit.core.errors import BudgetSpent, JudgeUnavailable, ScorekitError
+from scorekit.core.errors import JudgeUnavailable, ScorekitError
 from scorekit.core.recording import Unrecorded, current
 from scorekit.core.run import Run
 from scorekit.core.score import Score
@@ -19,7 +19,7 @@ from scorekit.live.warner import Warner
 from scorekit.pipeline.definition import Session
 from scorekit.store.attachments import abandoned
 from scorekit.store.queue import LEASE, LONGEST_DELAY, Assignee, Job, JobKey
-from scorekit.store.runs import earlier_turns, runs_by_key, stored_keys
+from scorekit.store.runs import lend_history, runs_by_key, stored_keys
 from scorekit.store.scores import ScoreRow, score_row
 from scorekit.store.store import Store
 from scorekit.store.upkeep import hand_over
@@ -40,10 +40,16 @@ class Worker(Engine):
     gathering = 0.02  # Work done in batches costs the app far less than work done reply by reply.
 
     def __init__(
-        self, store: Store, session: Session, roster: Roster, id: str, on_score: Callable[[Score], None], warn: Warner
+        self,
+        store: Store,
+        session: Session,
+        roster: Roster,
+        id: str,
+        on_scores: Callable[[list[Score]], None],
+        warn: Warner,
     ) -> None:
         super().__init__(store, session)
-        self._roster, self._id, self._on_score, self._warn = roster, id, on_score, warn
+        self._roster, self._id, self._on_scores, self._warn = roster, id, on_scores, warn
         self._held: dict[JobKey, Job] = {}
         self._unstarted: list[Job] = []
         self._traced: dict[JobKey, Score] = {}
@@ -98,7 +104,7 @@ class Worker(Engine):
         score = await self.score(self._roster.versions[job.assignee], run, job.run_id, instead=gave_up)
         if isinstance(score.cause, JudgeUnavailable) and self._outages[job.key] < OUTAGE_TRIES:
             return self._postponed.append((job, score.cause))
-        if isinstance(score.cause, BudgetSpent):
+        if score.unchecked == "budget":
             score = replace(score, status="skipped", reason=str(score.cause), error=None)
         if run.span_id:
             self._traced[job.key] = score
@@ -150,9 +156,7 @@ class Worker(Engine):
 
     def stored(self, rows: list[ScoreRow], wanted: list[ScoreRow]) -> None:
         keys = list(map(_job_key, rows))
-        for row in wanted:
-            if score := self._traced.get(_job_key(row)):
-                self._on_score(score)
+        self._on_scores([self._traced[key] for key in map(_job_key, wanted) if key in self._traced])
         self._just_stored = Counter(key[:3] for key in keys)
         for ended in (*keys, *self._just_stored):
             self._outages.pop(ended, None)
@@ -196,13 +200,10 @@ class Worker(Engine):
     def _load(self) -> list[Work]:
         """The runs of the jobs that were claimed, each with the earlier turns of its conversation."""
         self.read_spending()
-        jobs, oldest = [job for job in self._unstarted if job.key in self._held], {}
+        jobs = [job for job in self._unstarted if job.key in self._held]
         with self.store.database.read() as connection:
             runs = runs_by_key(connection, {job.run_id for job in jobs})
-            for key, run in runs.items():
-                is_turn = run.thread_id and (not run.parent_id or run.target in self._roster.agents)
-                if is_turn and not run.history and (earlier := earlier_turns(connection, run)):
-                    run.history, oldest[key] = [turn for each in earlier for turn in each.turns], earlier[0].id
+            oldest = lend_history(connection, runs)
         self._unstarted = []
         self._oldest_turn |= {job.key: oldest[job.run_id] for job in jobs if job.run_id in oldest}
         self._forget([job.key for job in jobs if job.run_id not in runs])  # They were pruned meanwhile.

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
 from functools import partial, wraps
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
@@ -11,10 +12,13 @@ from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.recording import current
 from scorekit.core.streams import assemble
 from scorekit.core.values import snapshot
-from scorekit.live.target import Call, Target
+from scorekit.live.target import Call, InDoubt, Target
 from scorekit.pipeline.definition import is_async
 
 InputChoice = str | Callable[..., Any] | None
+
+_NOT_A_QUESTION = re.compile("(?i)(^|_)(key|apikey|token|secret|password|credentials?|auth|dsn)$")
+_NO_INPUTS = ("history", "thread_id")
 
 
 def watch(function: Callable[..., Any], target: Target, input: InputChoice = None) -> Callable[..., Any]:
@@ -177,11 +181,19 @@ def _input_reader(function: Callable[..., Any], input: InputChoice) -> Callable[
     name, is_positional = parameter.name, parameter.kind is not parameter.KEYWORD_ONLY
     default = None if parameter.default is parameter.empty else parameter.default
 
+    is_named_otherwise = _NOT_A_QUESTION.search(name) is not None
+    rivals = [] if input else [(at, each) for at, each in enumerate(names) if at > position and each not in _NO_INPUTS]
+
     def read(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         value: Any = args[position] if is_positional and position < len(args) else kwargs.get(name, default)
         # pydantic-graph's contexts hold the dependencies. A step's input is inside; a node's is the node itself.
-        kind = type(value).__name__
-        return value.inputs if kind == "StepContext" else args[0] if kind == "GraphRunContext" else value
+        if (kind := type(value).__name__) in ("StepContext", "GraphRunContext"):
+            return value.inputs if kind == "StepContext" else args[0]
+        if rivals and (is_named_otherwise or not isinstance(value, str | int | float | list | tuple | None)):
+            for at, rival in rivals:
+                if isinstance(args[at] if at < len(args) else kwargs.get(rival), str | list):
+                    return InDoubt(f"Either {name!r} or {rival!r} could be the input, and the other may hold keys")
+        return value
 
     return read
 

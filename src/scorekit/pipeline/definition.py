@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, cast
 from typing_extensions import TypeVar
 
 from scorekit.core.concurrency import Executor, PerProcess, shared_loop
-from scorekit.core.errors import UsageError
+from scorekit.core.errors import Skip, UsageError
 from scorekit.core.run import Run
 from scorekit.judges.budget import Budget
 from scorekit.judges.judge import Judge
@@ -207,7 +207,7 @@ class Prompt(Action, Generic[P, A, R]):
     """A step that the judge performs.
 
     With `output` it gives a validated Pydantic model; with `choices`, the value of the label that the
-    judge picks; with neither, text.
+    judge picks, or a skip if that is None; with neither, text.
     """
 
     needs_judge = True
@@ -217,7 +217,7 @@ class Prompt(Action, Generic[P, A, R]):
         template: Callable[[Step[P, A]], str],
         *,
         output: type[R] | None = None,
-        choices: Mapping[str, float] | None = None,
+        choices: Mapping[str, float | None] | None = None,
     ) -> None:
         if output is not None and choices is not None:
             raise UsageError("A Prompt takes output= or choices=, not both.")
@@ -244,7 +244,10 @@ class Prompt(Action, Generic[P, A, R]):
             return await judge.fill(prompt, self.output, context.tab)
         if self.choices:
             label, explanation = await judge.choose(prompt, self.choices, context.tab)
-            return Grade(self.choices[label], f"{label}: {explanation}" if explanation else label)
+            value, reason = self.choices[label], f"{label}: {explanation}" if explanation else label
+            if value is None:
+                raise Skip(reason)
+            return Grade(value, reason)
         return await judge.write(prompt, context.tab)
 
 

@@ -6,9 +6,9 @@ from time import perf_counter
 from typing import Any
 
 from scorekit.core.concurrency import Aborted, Overdue
-from scorekit.core.errors import LimitError, Skip, UsageError, describe
+from scorekit.core.errors import BudgetSpent, LimitError, Skip, Unchecked, UsageError, describe
 from scorekit.core.run import Run
-from scorekit.core.score import Evidence, Score, Status, StepRecord
+from scorekit.core.score import Evidence, Obstacle, Score, Status, StepRecord
 from scorekit.core.usage import FREE
 from scorekit.core.values import as_text, snapshot
 from scorekit.pipeline.definition import NEEDS, Definition, Session, StepContext
@@ -67,8 +67,8 @@ class Scoring(StepContext):
     def ended_by(self, error: BaseException) -> Score:
         record = self._records[-1] if self._records else None
         if isinstance(error, Skip):
-            self._grade = Grade(0, str(error) or "The scorer skipped this run.")
-            return self._score("skipped")
+            self._grade = Grade(0, describe(error) or "The scorer skipped this run.")
+            return self._score("skipped", "unread" if isinstance(error, Unchecked) else None)
         message = f"The {record.name} step failed: {describe(error)}" if record else describe(error)
         if record:
             record.error = describe(error)
@@ -78,24 +78,25 @@ class Scoring(StepContext):
             score.reason = f"{score.reason or ''} ({message})".lstrip()
         else:
             score.error, score.cause = message, error
+            score.unchecked = "budget" if isinstance(error, BudgetSpent) else score.unchecked
         return score
 
     def _settled_without_steps(self) -> bool:
         scorer, run = self.scorer, self._run
         if run.unreadable:
             raise LimitError(run.unreadable)
-        if run.error:
-            raise Skip(f"The run is incomplete, so it is not graded: {run.error}")
+        if run.error and not scorer.options.get("grades_failed_runs"):
+            raise Unchecked(f"The run is incomplete, so it is not graded: {run.error}")
         for need in scorer.needs:
             is_met, reason = NEEDS[need]
             if not is_met(run):
                 raise Skip(reason)
         if run.expected_is_redacted and "expected" in scorer.needs:
-            raise Skip("Redaction changed the golden answer, so a wrong answer could look like it.")
+            raise Unchecked("Redaction changed the golden answer, so a wrong answer could look like it.")
         if scorer.if_blank is None or run.output_text.strip():
             return False
         if scorer.if_blank == "skip":
-            raise Skip("The answer is blank.")
+            raise Unchecked("The answer is blank.")
         self._grade = Grade(scorer.if_blank * scorer.scale, "The answer is blank.")
         return True
 
@@ -113,7 +114,7 @@ class Scoring(StepContext):
             self._grade = Grade(self._grade.value, result, self._grade.evidence)
         record.result = result
 
-    def _score(self, status: Status) -> Score:
+    def _score(self, status: Status, unchecked: Obstacle | None = None) -> Score:
         scorer, grade = self.scorer, self._grade
         return Score(
             scorer.name,
@@ -127,6 +128,7 @@ class Scoring(StepContext):
             version=scorer.version,
             scale=scorer.scale,
             higher_is_better=scorer.higher_is_better,
+            unchecked="failed" if self._run.error and self._run.failed else unchecked,
         )
 
 

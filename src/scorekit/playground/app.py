@@ -17,6 +17,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scorekit.core.errors import ScorekitError, StoreError, describe
 from scorekit.core.run import new_id
+from scorekit.core.secrets import masked
 from scorekit.core.values import encodable
 from scorekit.kit import Scorekit
 from scorekit.playground import rendering
@@ -53,7 +54,7 @@ def create_app(
 def create_broken_app(reference: str, error: BaseException, *, token: str | None = None) -> FastAPI:
     """Stands in for an app that cannot be imported, until its code changes."""
     app = _shell(token, reloads=True)
-    summary = rendering.without_secrets(describe(error))
+    summary = describe(error)
     details = None if isinstance(error, ScorekitError) else own_traceback(error)
 
     @app.api_route("/{path:path}", methods=["GET", "POST", "PUT"])
@@ -70,7 +71,7 @@ def own_traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     machinery = (str(Path(__file__).parents[1]), str(Path(importlib.__file__).parent), "<frozen")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(machinery)]
-    return rendering.without_secrets("".join(report.format()))
+    return masked("".join(report.format()))
 
 
 def _shell(token: str | None, reloads: bool) -> FastAPI:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from fastapi import HTTPException
 from rapidfuzz.distance import Indel
 
+from scorekit.checks.compare import Comparison, compare
 from scorekit.core.errors import UsageError
-from scorekit.experiments.compare import Comparison, compare
 from scorekit.experiments.experiment import Experiment
 from scorekit.kit import Scorekit
 

@@ -41,6 +41,8 @@ class Intake:
             if (chosen or is_turn) and (live.recorder.get().failure or not (entry := live.record(run, chosen))):
                 raise HTTPException(503, "The database cannot be written now. Send the run again, with the same id.")
             target.count_unsampled(chosen)
+            if run.failed and not entry:
+                live.count("failed", target.attachments)
             receipt = self._unstored[run.id] = Receipt(run.id, "buffered" if entry else "unsampled", names)
             if len(self._unstored) > _REMEMBERED:
                 self._unstored.popitem(last=False)

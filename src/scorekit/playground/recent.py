@@ -1,74 +1,44 @@
-"""Each stream's latest values, and whether they drifted. Reading them can be slow, so no page waits long for it."""
+"""What the alarm rule finds in each stream. Reading one can be slow, so no page waits long for it."""
 
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 
-from scorekit.stats import drift
+from scorekit.monitoring.alarms import Reading, read_stream
 from scorekit.store.overview import Overview, Stream
 from scorekit.store.summary import Summary
 
-WINDOW = 2000
-_PATIENCE = 0.05
+_PATIENCE = 0.1
+_LONG = 5000
 _SECONDS_FRESH = 10
-"""For a stream that fills the window. A shorter one is read again whenever it changes."""
-
-
-@dataclass(frozen=True)
-class Alarm:
-    target: str
-    changed_at: float
-    before: float
-    """The mean before the change."""
-    since: float
-    """The mean from the change to the latest score."""
-
-
-@dataclass(frozen=True)
-class Recent:
-    values: list[tuple[float, float]]
-    alarm: Alarm | None
-    scored: int
-    read_at: float
+"""For a long stream. A shorter one is read again whenever it changes."""
 
 
 class RecentValues:
     def __init__(self, overview: Overview) -> None:
         self._overview = overview
         self._reader = ThreadPoolExecutor(1, "scorekit drift")
-        self._reading: dict[Stream, Future[None]] = {}
-        self._known: dict[Stream, Recent] = {}
+        self._reading: dict[Stream, tuple[Summary, float, Future[Reading]]] = {}
+        self._known: dict[Stream, Reading] = {}
 
-    def of(self, streams: Mapping[Stream, Summary]) -> dict[Stream, Recent]:
-        """The latest that is known. A stream is missing until its first reading is done."""
-        due = (each for each in streams.items() if self._is_due(*each))
-        started = {stream: self._reader.submit(self._read, stream, summary) for stream, summary in due}
-        self._reading |= started
-        wait(started.values(), _PATIENCE)
+    def of(self, streams: Mapping[Stream, Summary]) -> dict[Stream, Reading]:
+        """A stream is missing until it has been read. Only a long one may lag behind its scores."""
+        started = []
+        for stream, summary in streams.items():
+            if self._is_due(stream, summary):
+                started.append(self._reader.submit(read_stream, self._overview, stream, summary))
+                self._reading[stream] = summary, time.monotonic(), started[-1]
+        wait(started, _PATIENCE)
+        for stream, summary in streams.items():
+            if (reading := self._reading[stream][2]).done() and not reading.exception():
+                self._known[stream] = reading.result()
+            elif summary.count <= _LONG:
+                self._known.pop(stream, None)
         return self._known.copy()
 
     def _is_due(self, stream: Stream, summary: Summary) -> bool:
-        reading, known = self._reading.get(stream), self._known.get(stream)
-        if reading and not reading.done():
-            return False
-        if known is None:
+        if stream not in self._reading:
             return True
-        is_fresh = known.scored > WINDOW and time.monotonic() - known.read_at < _SECONDS_FRESH
-        return known.scored != summary.scored and not is_fresh
-
-    def _read(self, stream: Stream, summary: Summary) -> None:
-        values = self._overview.latest_values(stream, min(summary.scored, WINDOW))
-        self._known[stream] = Recent(
-            values, _lasting_alarm(values, stream.target, summary), summary.scored, time.monotonic()
-        )
-
-
-def _lasting_alarm(values: list[tuple[float, float]], target: str, summary: Summary) -> Alarm | None:
-    """A dip that has passed is not flagged, and must not hide a later change."""
-    while values and (found := drift([value for _, value in values], summary.higher_is_better, summary.scale)).alarm:
-        before, after, since = found.before or 0, found.after or 0, found.since or 0
-        if abs(since - after) <= abs(since - before):
-            return Alarm(target, values[found.changed_at or 0][0], before, since)
-        values = values[found.alarm_at :]
-    return None
+        read, read_at, reading = self._reading[stream]
+        is_fresh = read.count > _LONG and time.monotonic() - read_at < _SECONDS_FRESH
+        return reading.done() and bool(reading.exception() or (read != summary and not is_fresh))

@@ -1,7 +1,7 @@
 """Turning templates into pages, and figures into words."""
 
 import json
-import re
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,12 +15,6 @@ from pydantic_core import to_jsonable_python
 
 from scorekit.core.values import encodable, shorten
 from scorekit.playground.summaries import Point
-
-_SECRETS = re.compile(
-    r"""(?ix) (://[^\s:/@]*:) \S+ (?=@)
-    | (password=) [^\s&'"]+
-    | ((?:key|secret|token|password)\w{0,30}["'\]]*\s*[=:]\s*["']) [^"']+"""
-)
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -36,11 +30,6 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
 def address(path: str, /, **parameters: Any) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
     return f"{quote(path)}?{query}".removesuffix("?")
-
-
-def without_secrets(text: str) -> str:
-    """For tracebacks and errors, which quote code and addresses."""
-    return _SECRETS.sub(lambda found: f"{found[found.lastindex or 0]}***", text)
 
 
 def environment() -> Environment:
@@ -64,7 +53,7 @@ def environment() -> Environment:
         sparkline,
         words,
         file_name,
-        without_secrets,
+        percent,
     )
     templates.filters |= {function.__name__: function for function in formats}
     templates.globals["address"] = address
@@ -79,6 +68,11 @@ def figure(value: float, sign: str = "") -> str:
     """Two decimals, or more where two would pass a value off as perfect or as nothing."""
     places = next((n for n in (2, 3, 4) if round(value, n) not in (0, 1) or value in (0, 1)), 2)
     return f"{value:{sign},.{places}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return "<1%" if 0 < share < 0.01 else f"{math.floor(share * 100 + 1e-9)}%"
 
 
 def money(dollars: float | None) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from scorekit.judges.budget import DAY
 from scorekit.kit import Scorekit
-from scorekit.playground.recent import WINDOW, Alarm, RecentValues
+from scorekit.monitoring.alarms import Alarm, distinct, read_backlogs
+from scorekit.playground.recent import RecentValues
 from scorekit.stats import Interval, interval_from_sums
 from scorekit.store.labels import Marks
 from scorekit.store.overview import Overview, Stream, Sums
@@ -17,6 +18,7 @@ from scorekit.store.summary import Summary
 _FEWEST_DAYS = 3
 """With fewer days of scores than this, a trend shows the latest scores in groups instead."""
 _GROUPS = 30
+_GROUPED = 2000
 
 Streams = dict[Stream, Summary]
 
@@ -49,13 +51,17 @@ class ScorerFigures:
     cost: float | None = 0.0
     """In US dollars. None when a price is unknown."""
     interval: Interval | None = None
+    coverage: float = 0.0
+    """The share of the current versions' runs that have a value."""
     outdated: int = 0
     """Scores from other versions, which the mean leaves out."""
     trend: list[Point] = field(default_factory=list)
     trend_is_daily: bool = False
     histogram: list[int] | None = None
     drift: list[Alarm] | None = None
-    """None while it is being checked."""
+    """The alarms that last. None while they are being checked."""
+    recovered: list[Alarm] = field(default_factory=list)
+    """For each other cause, the episode that ended last."""
     marked_right: int = 0
     marked_wrong: list[int] = field(default_factory=list)
     """The ids of those scores."""
@@ -64,7 +70,7 @@ class ScorerFigures:
 
 class Summaries:
     def __init__(self, kit: Scorekit) -> None:
-        self._roster, self._queue = kit.live.roster, kit.store.queue
+        self._roster, self._store = kit.live.roster, kit.store
         self._overview = Overview(kit.store.database)
         self._marks = Marks(kit.store.database)
         self._recent = RecentValues(self._overview)
@@ -76,7 +82,7 @@ class Summaries:
             attachment: each.description for attachment, each in own.items()
         }
         versions = {attachment: each.version for attachment, each in own.items()} | self._overview.current_versions()
-        pending = self._overview.pending(self._queue, source)
+        pending = self._overview.pending(self._store.queue, source)
         stored: dict[Attachment, Streams] = defaultdict(dict)
         for stream, summary in self._overview.summaries(source, scorer).items():
             stored[stream.attachment][stream] = summary
@@ -94,10 +100,16 @@ class Summaries:
                 figures.pending += pending[attachment]
                 _count(figures, streams)
                 covered |= current
-        self._add_figures(list(found.values()), detailed=scorer is not None)
+        self._add_figures(
+            list(found.values()),
+            detailed=scorer is not None,
+            backlogs=read_backlogs(self._store) if source == "live" and pending else {},
+        )
         return [found[key][0] for key in sorted(found)]
 
-    def _add_figures(self, found: Sequence[tuple[ScorerFigures, Streams]], detailed: bool) -> None:
+    def _add_figures(
+        self, found: Sequence[tuple[ScorerFigures, Streams]], detailed: bool, backlogs: dict[Attachment, Alarm | None]
+    ) -> None:
         recent = self._recent.of({stream: summary for _, streams in found for stream, summary in streams.items()})
         marks = self._marks.latest()
         for figures, streams in found:
@@ -105,11 +117,21 @@ class Summaries:
             figures.outdated = figures.scored - whole.scored
             figures.interval = whole.interval if whole.scored else None
             known = [recent[stream] for stream in streams if stream in recent]
-            figures.drift = [each.alarm for each in known if each.alarm] if len(known) == len(streams) else None
+            figures.coverage = whole.coverage
+            waiting = filter(None, (backlogs.get((target, figures.name)) for target in figures.targets))
+            alarms = distinct([*(alarm for reading in known for alarm in reading.alarms), *waiting])
+            figures.drift = (
+                [alarm for alarm in alarms if alarm.ended_at is None] if len(known) == len(streams) else None
+            )
+            figures.recovered = [alarm for alarm in alarms if alarm.ended_at is not None]
             groups = self._days(streams, 365 if detailed else 30)
             figures.trend_is_daily = len(groups) >= _FEWEST_DAYS
             if not figures.trend_is_daily:
-                groups = _grouped(sorted(value for each in known for value in each.values)[-WINDOW:])
+                latest = (
+                    zip(each.times[-_GROUPED:].tolist(), each.values[-_GROUPED:].tolist(), strict=True)
+                    for each in known
+                )
+                groups = _grouped(sorted(value for values in latest for value in values)[-_GROUPED:])
             figures.trend = [_point(time, sums, figures.scale) for time, sums in groups]
             if detailed:
                 tenths = [self._overview.by_tenth(stream) for stream in streams]

@@ -15,7 +15,6 @@ from scorekit.integrations.adapters import adapter_for
 from scorekit.live.service import LiveScoring
 from scorekit.live.target import Target
 from scorekit.playground.forms import Field, fields_of
-from scorekit.playground.rendering import without_secrets
 
 _executor = PerProcess(lambda: Executor("playground", 32))
 _COMMIT_WAIT = 5
@@ -47,7 +46,7 @@ async def try_out(
             calling = call_target(call, _executor.get(), loop, None, lambda it: loop.call_soon_threadsafe(on_chunk, it))
             await shared_loop().run(calling)
         except Exception as raised:
-            error = without_secrets(describe(raised.__cause__ or raised if isinstance(raised, Aborted) else raised))
+            error = describe(raised.__cause__ or raised if isinstance(raised, Aborted) else raised)
     recorder = live.recorder.get()
     if not await asyncio.to_thread(recorder.drain, _COMMIT_WAIT):
         return Trial(None, error or f"The run is not stored yet, so it has no scores. {recorder.failure or ''}")

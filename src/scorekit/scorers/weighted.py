@@ -5,7 +5,7 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from scorekit.core.errors import ScorekitError, Skip, UsageError
+from scorekit.core.errors import ScorekitError, Skip, Unchecked, UsageError
 from scorekit.core.score import Evidence, Score
 from scorekit.core.values import shorten
 from scorekit.pipeline.definition import Action, StepContext
@@ -27,7 +27,7 @@ def weighted(
     """The weighted mean of several scorers, each turned so that higher is better.
 
     Give scorers, `(scorer, weight)` pairs or a dict of them. If a part fails, the score is an error. A part that
-    is skipped is left out of the mean and named in the reason.
+    does not apply is left out of the mean and named in the reason. One that could not be checked skips the whole.
     """
     refuse_unknown("weighted", options, Options.__optional_keys__)
     pairs = [pair for part in parts for pair in _pairs(part)]
@@ -73,9 +73,11 @@ class _Blend(Action):
             scores = await asyncio.gather(*(part.score() for part in parts))
         for score in scores:
             context.tab.usage += score.usage
-        for score in scores:
+        for score in sorted(scores, key=lambda score: score.status != "error"):
             if score.status == "error":
                 raise _naming_the_part(score) from score.cause
+            if score.value is None and score.unchecked:
+                raise Unchecked(f"{score.scorer}: {score.reason}")
         return self._mean(scores, context.scale)
 
     def _mean(self, scores: Sequence[Score], scale: float) -> Grade:

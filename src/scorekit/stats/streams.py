@@ -32,15 +32,16 @@ class Drift:
     """The mean from the change to the latest value, which shows whether the change lasted."""
 
 
-def drift(values: Iterable[float], higher_is_better: bool = True, scale: float = 1) -> Drift:
+def drift(values: Iterable[float], higher_is_better: bool = True, scale: float = 1, margin: float = 0) -> Drift:
     """Looks for a change for the worse in values given oldest first.
 
-    It is safe to call after every score: an alarm depends only on the values up to it, so it stays.
+    It is safe to call after every score: an alarm depends only on the values up to it, so it stays. Each 0.7 of
+    `margin` about halves the false alarms.
     """
     sample = shares(values, scale)
     # Measuring from the first value keeps the running sums of a steady stream exact.
-    stream = _Stream((sample - sample[:1]) * (1 if higher_is_better else -1))
-    seen = min((int(end) for size in _windows(len(sample)) for end in stream.alarms(size)[:1]), default=0)
+    stream = Sums((sample - sample[:1]) * (1 if higher_is_better else -1))
+    seen = min((int(end) for size in windows(len(sample)) for end in stream.alarms(size, margin)[:1]), default=0)
     if not seen:
         return Drift(False, len(sample))
     change = stream.likeliest_change(seen)
@@ -50,14 +51,19 @@ def drift(values: Iterable[float], higher_is_better: bool = True, scale: float =
     return Drift(True, len(sample), seen - 1, change, before, after, since)
 
 
-def _windows(count: int) -> Iterator[int]:
+def windows(count: int) -> Iterator[int]:
     size = _SHORTEST_WINDOW
     while size < count:
         yield size
         size += size // 2
 
 
-class _Stream:
+def threshold(ends: NDArray[np.int64], window: int) -> Floats:
+    """Short windows and long streams get more chances at a false alarm, so they must show more."""
+    return np.asarray(_BASE_THRESHOLD + 1.25 * np.log(ends / window) + np.log(np.log(ends)))
+
+
+class Sums:
     """Running sums of values for which lower is worse. Entry n covers the first n values."""
 
     def __init__(self, values: Floats) -> None:
@@ -66,26 +72,25 @@ class _Stream:
         self.squares = np.cumsum(values**2)
         self.worst = np.minimum.accumulate(values)
 
-    def alarms(self, window: int) -> NDArray[np.int64]:
+    def alarms(self, window: int, margin: float) -> NDArray[np.int64]:
         """The lengths at which the latest `window` values were clearly worse than all before them."""
         first = window + max(_SHORTEST_BASELINE, window // 4)
         ends = np.arange(first, len(self.totals), max(1, window // 8))
-        before, after = self._means(ends - window, ends)
+        before, after = self.means(ends - window, ends)
         ends = ends[before - after > NOISE]
-        # Short windows and long streams get more chances at a false alarm, so they must show more.
-        threshold = _BASE_THRESHOLD + 1.25 * np.log(ends / window) + np.log(np.log(ends))
-        return ends[self._evidence(ends - window, ends) > threshold]
+        return ends[self.evidence(ends - window, ends) > threshold(ends, window) + margin]
 
-    def likeliest_change(self, end: int) -> int:
-        splits = np.arange(1, end)
-        before, after = self._means(splits, end)
-        splits = splits[before - after > NOISE]
-        return int(splits[self._evidence(splits, end).argmax()])
+    def likeliest_change(self, end: int, direction: int = 1, earliest: int = 1) -> int:
+        """For the worse, or with a direction of -1, for the better."""
+        splits = np.arange(earliest, end)
+        before, after = self.means(splits, end)
+        splits = splits[(before - after) * direction > NOISE]
+        return int(splits[self.evidence(splits, end).argmax()])
 
-    def _means(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> tuple[Floats, Floats]:
+    def means(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> tuple[Floats, Floats]:
         return self.totals[splits] / splits, (self.totals[ends] - self.totals[splits]) / (ends - splits)
 
-    def _evidence(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> Floats:
+    def evidence(self, splits: NDArray[np.int64], ends: NDArray[np.int64] | int) -> Floats:
         """The log likelihood ratio of a change at each split.
 
         Values are taken as passes and fails with the stream's mean, variance and worst value. Of all
@@ -95,7 +100,7 @@ class _Stream:
         variance = np.maximum(self.squares[ends] / ends - mean**2, NOISE**2)
         span = mean - worst + variance / (mean - worst)
         usual, before, after = (
-            np.clip((part - worst) / span, NOISE, 1 - NOISE) for part in (mean, *self._means(splits, ends))
+            np.clip((part - worst) / span, NOISE, 1 - NOISE) for part in (mean, *self.means(splits, ends))
         )
         return splits * _divergence(before, usual) + (ends - splits) * _divergence(after, usual)
 

@@ -4,16 +4,16 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import CompoundSelect, Connection, func, literal, select, union_all
+from sqlalchemy import CompoundSelect, Connection, func, literal, select, text, union_all
 
 from scorekit.store.database import Database
 from scorekit.store.queue import Assignee, Attachment, Queue
 from scorekit.store.runs import column_text
-from scorekit.store.tables import attachments, offers, totals
+from scorekit.store.tables import attachments, offers, runs, totals
 
 ABANDONED_AFTER = 120.0
 """Seconds after which a version that no process has shown is taken to be gone."""
-COUNTED = ("unsampled", "lost", "handed_over")
+COUNTED = ("unsampled", "lost", "handed_over", "failed")
 
 
 class Attached(NamedTuple):
@@ -64,6 +64,12 @@ def abandoned(connection: Connection, queue: Queue, own: Collection[Assignee]) -
 def add_count(connection: Connection, attachment: Attachment, **numbers: int) -> None:
     row = attachments.update().where(attachments.c.target == attachment[0], attachments.c.scorer == attachment[1])
     connection.execute(row.values({name: attachments.c[name] + number for name, number in numbers.items()}))
+
+
+def failed_runs(connection: Connection) -> dict[str, int]:
+    """By target, of the live runs that are stored."""
+    query = select(runs.c.target, func.count()).where(text("failed"), runs.c.source == "live").group_by(runs.c.target)
+    return dict(connection.execute(query).all())
 
 
 def read_counts(connection: Connection, queue: Queue) -> Sequence[tuple[str, str, str, str, int]]:

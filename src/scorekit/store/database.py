@@ -28,6 +28,7 @@ _LOCK_WAIT = 5.0
 _LOG_SIZE = 4 << 20
 _SPARE_ROOM = 1 << 20
 _COMMIT_SIZE = 16 << 10
+_QUICKLY_REBUILT = 100 << 20
 _ROWS_AT_ONCE = 32
 _WRITING_LOCK = 0x5C0F
 
@@ -106,9 +107,9 @@ class Database:
                 guard.exec_driver_sql("BEGIN IMMEDIATE")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
 
-    def give_back_space(self) -> None:
+    def give_back_space(self, however_long: bool = False) -> None:
         """After deleting, so that neither the text nor its room is left behind."""
-        with self._writing, self.read() as connection:
+        with self.read() as connection:
             names = inspect(connection).get_table_names()
             if not self.is_sqlite:
                 connection.rollback()
@@ -122,9 +123,12 @@ class Database:
             self.checkpoint()
             # SQLite zeroes what is deleted, but not the copies that it left when it moved rows between pages.
             # Rebuilding the file could renumber the rows of an app's own tables.
-            used = setting("PRAGMA page_count").scalar_one() - setting("PRAGMA freelist_count").scalar_one()
-            has_room = shutil.disk_usage(self.name).free > 2 * used * setting("PRAGMA page_size").scalar_one()
-            if has_room and all(name.startswith("scorekit_") for name in names):
+            pages, free, page = (
+                setting(f"PRAGMA {name}").scalar_one() for name in ("page_count", "freelist_count", "page_size")
+            )
+            size = (pages - free) * page
+            is_possible = shutil.disk_usage(self.name).free > 2 * size and all(n.startswith("scorekit_") for n in names)
+            if is_possible and (however_long or size < _QUICKLY_REBUILT or free > pages / 4):
                 run("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
             run("PRAGMA wal_checkpoint(TRUNCATE)")
 

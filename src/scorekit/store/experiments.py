@@ -15,7 +15,7 @@ from scorekit.store.pruning import delete_runs
 from scorekit.store.runs import column_text
 from scorekit.store.scores import delete_scores, with_runs
 from scorekit.store.store import Store
-from scorekit.store.tables import experiments, runs, scores
+from scorekit.store.tables import experiments, run_metadata, runs, scores
 
 _PLACE = runs.c.case_number, runs.c.repeat, runs.c.turn
 _PAGE = 500
@@ -143,6 +143,20 @@ class Results:
         spread = self._spread(scorer).subquery()
         query = select(spread.c.case_number).order_by(spread.c.gap.desc(), spread.c.case_number).limit(limit)
         return [number for (number,) in self._rows(query)]
+
+    def cases_with(self, key: str, value: str) -> list[int]:
+        """Those that have this metadata."""
+        having = select(run_metadata.c.run_id).filter_by(key=key, value=value).where(run_metadata.c.run_id == runs.c.id)
+        query = select(runs.c.case_number).where(self._has(), runs.c.parent_id.is_(None), having.exists())
+        return sorted({number for (number,) in self._rows(query)})
+
+    def mean_with_unchecked_as(self, scorer: str, value: float) -> tuple[int, float]:
+        """How many scores could not be made, and the mean of the cases if those had this value."""
+        is_unchecked = scores.c.value.is_(None) & scores.c.unchecked.is_not(None)
+        figures = func.count().filter(is_unchecked), func.avg(case((is_unchecked, value), else_=scores.c.value))
+        counts, means = self._of(scorer, *figures).group_by(runs.c.case_number).subquery().c
+        count, mean = self._rows(select(func.sum(counts), func.avg(means)))[0]
+        return int(count), mean
 
     def sums(self, scorer: str, *, by_case: bool, repeated: bool) -> dict[str, Any]:
         """Counts of scores, their usage, and sums of the cases' means. `by_case` is for cases with several runs."""

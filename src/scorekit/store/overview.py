@@ -69,12 +69,24 @@ class Overview:
     def by_tenth(self, stream: Stream) -> dict[int, Sums]:
         return self._sums(stream, totals.c.tenth)
 
-    def latest_values(self, stream: Stream, limit: int | None, since: float = -math.inf) -> list[tuple[float, float]]:
-        """Times and values, oldest first. This alone reads the scores table, and can be slow."""
-        within = stream._asdict() | {"status": "scored"}
-        query = select(scores.c.created_at, scores.c.value).filter_by(**within).where(scores.c.created_at >= since)
-        newest = self._rows(query.order_by(scores.c.created_at.desc(), scores.c.id.desc()).limit(limit))
-        return [(time, value) for time, value in reversed(newest)]
+    def latest_outcomes(self, stream: Stream, limit: int, since: float) -> list[tuple[float, float | None, bool, bool]]:
+        """Oldest first, each run's time, its value, whether that is an error, and whether the run failed.
+
+        This alone reads the scores table, and can be slow.
+        """
+        flags = scores.c.status == "error", scores.c.unchecked.is_not_distinct_from("failed")
+        query = select(scores.c.created_at, scores.c.value, *flags).filter_by(**stream._asdict())
+        newest = query.where(scores.c.created_at >= since).order_by(scores.c.created_at.desc(), scores.c.id.desc())
+        return [tuple(row) for row in reversed(self._rows(newest.limit(limit)))]
+
+    def waits(self, queue: Queue, late: float, gap: float) -> dict[Attachment, tuple[int, float, int, int]]:
+        """Of live jobs: how many, the oldest's time, how many are from before `late`, and `gap` after the oldest."""
+        fields = (queue.c[name].label(name) for name in ("target", "scorer", "queued_at"))
+        oldest = func.min(queue.c["queued_at"]).over(partition_by=(queue.c["target"], queue.c["scorer"]))
+        job = select(*fields, oldest.label("oldest")).where(queue.c["source"] == "live").subquery().c
+        counts = (func.count().filter(each) for each in (job.queued_at <= late, job.queued_at > job.oldest + gap))
+        query = select(job.target, job.scorer, func.count(), func.min(job.oldest), *counts)
+        return {(row[0], row[1]): tuple(row[2:]) for row in self._rows(query.group_by(job.target, job.scorer))}
 
     def count(self, filters: Mapping[str, Any]) -> int | None:
         """How many scores match, if the totals can tell."""

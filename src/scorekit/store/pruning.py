@@ -13,7 +13,7 @@ from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.core.score import Score
 from scorekit.core.values import map_text
 from scorekit.store.database import in_batches
-from scorekit.store.runs import index_text, read_runs
+from scorekit.store.runs import in_thread, read_runs
 from scorekit.store.scores import delete_scores, read_scores, rewrite_score, with_runs
 from scorekit.store.store import Store
 from scorekit.store.tables import labels, replies, run_metadata, runs, scores
@@ -30,17 +30,20 @@ Phrases = set[tuple[str, ...]]
 
 def prune(store: Store, before: float | None, thread_id: str | None) -> int:
     """Delete the runs outside experiments that are older, or in a thread, or both. Returns how many."""
-    thread = thread_id and index_text(thread_id)
+    thread = None if thread_id is None else in_thread(thread_id)
     chosen = [] if before is None else [runs.c.created_at < before]
-    chosen += [] if thread is None else [runs.c.thread_id == thread]
+    chosen += [] if thread is None else [thread]
     count = sum(delete_runs(store, page, thread, and_(*chosen)) for page in pages(store.database, *chosen))
     if count:
-        store.database.give_back_space()
+        store.database.give_back_space(however_long=thread is not None)
     return count
 
 
 def delete_runs(
-    store: Store, keys: Sequence[str], thread: str | None = None, doomed: ColumnElement[bool] | None = None
+    store: Store,
+    keys: Sequence[str],
+    thread: ColumnElement[bool] | None = None,
+    doomed: ColumnElement[bool] | None = None,
 ) -> int:
     """With their steps. For a thread, also with the runs that they are steps of, which hold the same text."""
     try:
@@ -56,7 +59,7 @@ def delete_runs(
     return sum(delete_runs(store, half, thread, doomed) for half in halves)
 
 
-def _kin(connection: Connection, keys: Sequence[str], thread: str | None) -> set[str]:
+def _kin(connection: Connection, keys: Sequence[str], thread: ColumnElement[bool] | None) -> set[str]:
     def followed(
         start: Iterable[str], wanted: ColumnElement[str], by: ColumnElement[str], *conditions: Any
     ) -> set[str]:
@@ -71,7 +74,7 @@ def _kin(connection: Connection, keys: Sequence[str], thread: str | None) -> set
     if thread is None:
         return own
     # One workflow may serve several conversations. The steps of the others stay.
-    is_no_others = runs.c.thread_id.is_(None) | (runs.c.thread_id == thread)
+    is_no_others = runs.c.thread_id.is_(None) | thread
     return own | followed(followed(keys, runs.c.parent_id, runs.c.id), runs.c.id, runs.c.parent_id, is_no_others)
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any, TypedDict, get_args
 from uuid import UUID
@@ -13,7 +13,7 @@ from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.run import Run, Source
 from scorekit.core.score import Score, Status
 from scorekit.store.database import Database
-from scorekit.store.runs import column_text, index_text, indexed, read_runs
+from scorekit.store.runs import column_text, in_thread, indexed, lend_history, read_runs
 from scorekit.store.scores import read_scores, with_runs
 from scorekit.store.tables import run_metadata, runs, scores
 
@@ -62,7 +62,7 @@ def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
         )
     match name:
         case "thread_id":
-            return scores.c.run_id.in_(select(runs.c.id).where(runs.c.thread_id == index_text(str(value))))
+            return scores.c.run_id.in_(select(runs.c.id).where(in_thread(str(value))))
         case "min_value" | "since":
             return (scores.c.value if name == "min_value" else scores.c.created_at).op(">=", is_comparison=True)(value)
         case "max_value" | "until":
@@ -111,8 +111,15 @@ class Queries:
         order = (scores.c.created_at, scores.c.id)
         first = query = with_runs().where(*conditions(filters)).order_by(*order).limit(_PAGE)
         while page := self.fetch(query):
-            yield from page
+            yield from self.with_history(page)
             query = first.where(tuple_(*order) > (page[-1].run.created_at, page[-1].id))
+
+    def with_history(self, page: list[Score]) -> list[Score]:
+        """Each run with the earlier turns that it was scored in the light of."""
+        by_key = {score.run_key or "": score.run for score in page}
+        with self.database.read() as connection:
+            lend_history(connection, by_key)
+        return [replace(score, run=by_key[score.run_key or ""]) for score in page]
 
     def score(self, score_id: int) -> Score | None:
         return next(iter(self.fetch(with_runs().where(scores.c.id == score_id))), None)

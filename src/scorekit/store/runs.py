@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, Select, select
 
+from scorekit.core.redaction import pseudonym
 from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.core.values import as_text, encodable
 from scorekit.store.database import Database, in_batches
@@ -32,6 +33,7 @@ class RunRow(NamedTuple):
     duration: float | None
     failed: bool
     kept: bool
+    is_turn: bool
     data: str
     texts: Packed | None
     metadata: Mapping[str, str]
@@ -43,7 +45,9 @@ InCase = tuple[str, str, int, int, int]
 _IN_NO_CASE = (None, None, None, None, None)
 
 
-def run_row(run: Run, key: str | None = None, case: InCase | None = None, *, kept: bool = True) -> RunRow:
+def run_row(
+    run: Run, key: str | None = None, case: InCase | None = None, *, kept: bool = True, is_turn: bool = False
+) -> RunRow:
     """The key is the run's id, except in experiments, where many runs have a case's id."""
     document, key = to_json(run.to_dict()).decode(), key or run.id
     data, texts = pack_run(document, key) if len(document) > SMALL else (document, None)
@@ -57,8 +61,9 @@ def run_row(run: Run, key: str | None = None, case: InCase | None = None, *, kep
         *(case or _IN_NO_CASE),
         run.created_at,
         run.duration,
-        kept and run.error is not None,
+        kept and run.failed,
         kept,
+        is_turn,
         data,
         texts,
         run.metadata and indexed(run.metadata),
@@ -96,14 +101,28 @@ def stored_keys(connection: Connection, keys: Collection[str]) -> set[str]:
 
 def turns_of(run: Run) -> list[ColumnElement[bool]]:
     """The runs of this run's target in its conversation."""
-    thread = index_text(run.thread_id or "")
-    return [runs.c.thread_id == thread, runs.c.target == (run.target or ""), runs.c.source == run.source]
+    return [in_thread(run.thread_id or ""), runs.c.target == (run.target or ""), runs.c.source == run.source]
+
+
+def in_thread(thread_id: str) -> ColumnElement[bool]:
+    return runs.c.thread_id.in_([index_text(thread_id), pseudonym(thread_id)])
 
 
 def earlier_turns(connection: Connection, run: Run, limit: int = HISTORY_TURNS) -> list[Run]:
     """The nearest, oldest first."""
     query = select(runs).where(*turns_of(run), runs.c.created_at < run.created_at)
     return list(read_runs(connection, query.order_by(runs.c.created_at.desc()).limit(limit)).values())[::-1]
+
+
+def lend_history(connection: Connection, by_key: Mapping[str, Run]) -> dict[str, str]:
+    """Give the turns that have no history of their own their thread's. Returns the key of each one's oldest."""
+    lacking, oldest = [key for key, run in by_key.items() if run.thread_id and not run.history], {}
+    for key in (
+        connection.scalars(select(runs.c.id).where(runs.c.id.in_(lacking), runs.c.is_turn)).all() if lacking else ()
+    ):
+        if earlier := earlier_turns(connection, by_key[key]):
+            by_key[key].history, oldest[key] = [turn for each in earlier for turn in each.turns], earlier[0].id
+    return oldest
 
 
 def indexed(metadata: Mapping[str, Any]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from scorekit.core.errors import BudgetSpent, describe
+from scorekit.core.errors import describe
 from scorekit.core.items import Item
 from scorekit.core.score import Evidence, Place, Score, StepRecord
 from scorekit.core.usage import Usage
@@ -38,7 +38,7 @@ class ScoreRow(NamedTuple):
     output_tokens: int
     cost: float | None
     superseded: bool
-    over_budget: bool
+    unchecked: str | None
     reason: str | None
     error: str | None
     details: str
@@ -68,7 +68,7 @@ def score_row(score: Score, run_key: str) -> ScoreRow:
         usage.output_tokens,
         usage.cost,
         False,
-        isinstance(score.cause, BudgetSpent),
+        score.unchecked,
         score.reason and column_text(score.reason),
         score.error and column_text(score.error),
         details,
@@ -138,6 +138,7 @@ def _read_score(row: Any, data: str, details: dict[str, Any]) -> Score:
         higher_is_better=row.higher_is_better,
         id=row.id,
         run_key=row.run_id,
+        unchecked=row.unchecked,
         place=Place(row.case_number or 0, row.repeat or 0, row.turn or 0),
     )
 

@@ -10,6 +10,9 @@ from scorekit.core.usage import FREE, Usage
 if TYPE_CHECKING:
     from scorekit.stats import Interval
 
+MIN_COVERAGE = 0.8
+"""The share of the cases that a verdict needs behind it."""
+
 
 @dataclass(frozen=True, repr=False)
 class Summary:
@@ -29,6 +32,8 @@ class Summary:
     usage: Usage = FREE
     unstable: int = 0
     """The cases whose repeats differ."""
+    size: int | None = None
+    """In an experiment, the number of its cases."""
 
     @classmethod
     def of(cls, sums: Mapping[str, Any]) -> "Summary":
@@ -45,6 +50,11 @@ class Summary:
     @property
     def count(self) -> int:
         return self.scored + self.skipped + self.errors
+
+    @property
+    def coverage(self) -> float:
+        """The share of the cases, or of the live runs, that the mean is of."""
+        return self.cases / (self.size or self.count or 1)
 
     @property
     def best(self) -> float:
@@ -71,5 +81,5 @@ class Summary:
         return interval_from_sums(self.cases, self.total, self.squares, self.scale)
 
     def __repr__(self) -> str:
-        names = ("mean", "low", "high", "scored", "skipped", "errors")
+        names = ("mean", "low", "high", "coverage", "scored", "skipped", "errors")
         return f"Summary({', '.join(f'{name}={getattr(self, name)}' for name in names)})"

@@ -37,7 +37,10 @@ runs = Table(
     Column("failed", Boolean),
     # False for an unsampled run that is stored, without its text, only to link a thread to its steps.
     Column("kept", Boolean, nullable=False, server_default=true()),
+    # Whether it is scored in the light of its thread's earlier runs, as an agent is and a step is not.
+    Column("is_turn", Boolean),
     Column("data", Text, nullable=False),
+    _partial_index("scorekit_runs_failed", "source", "target", where="failed"),
     _partial_index("scorekit_runs_thread_id", "thread_id", "created_at", where="thread_id IS NOT NULL"),
     _partial_index("scorekit_runs_parent_id", "parent_id", "created_at", where="parent_id IS NOT NULL"),
     _partial_index("scorekit_runs_trace_id", "trace_id", where="trace_id IS NOT NULL"),
@@ -88,7 +91,7 @@ scores = Table(
     Column("cost", Double),
     # Whether the run has since been queued for another version. Of a run and a scorer, one job or score is not.
     Column("superseded", Boolean, nullable=False, server_default=false()),
-    Column("over_budget", Boolean, nullable=False, server_default=false()),
+    Column("unchecked", Text),
     Column("reason", Text),
     Column("error", Text),
     Column("details", Text, nullable=False),
@@ -149,7 +152,7 @@ attachments = Table(
     Column("version", Text, nullable=False),  # The current one.
     Column("seen_at", Double, nullable=False),  # When a process last had that version.
     Column("since", Double, nullable=False),  # Runs from then on were either sampled or counted as unsampled.
-    *(Column(name, BigInteger, nullable=False) for name in ("unsampled", "lost", "handed_over")),
+    *(Column(name, BigInteger, nullable=False) for name in ("unsampled", "lost", "handed_over", "failed")),
 )
 
 offers = Table(
@@ -157,6 +160,19 @@ offers = Table(
     metadata,
     *_key("target", "scorer", "version"),
     Column("offered_at", Double, nullable=False),
+)
+
+alerts = Table(
+    "scorekit_alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("target", Text, nullable=False),
+    Column("scorer", Text),
+    Column("kind", Text, nullable=False),
+    Column("alarm", Text, nullable=False),  # JSON.
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double),  # Null once it is delivered.
+    Column("attempts", Integer, nullable=False),
 )
 
 replies = Table(

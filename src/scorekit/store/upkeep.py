@@ -17,13 +17,14 @@ from scorekit.store.store import Store
 from scorekit.store.tables import attachments, labels, runs, scores
 
 BATCH = 500
+_IS_OVER_BUDGET = scores.c.unchecked.is_not_distinct_from("budget")
 
 
 def requeue_failures(
     store: Store, conditions: Sequence[ColumnElement[bool]], versions: Mapping[Attachment, str], origin: str
 ) -> int:
     """Exchange errors, and skips for want of budget, for jobs: of these versions, else of the current ones."""
-    has_failed = (scores.c.status == "error") | scores.c.over_budget
+    has_failed = (scores.c.status == "error") | _IS_OVER_BUDGET
     failures = select(scores.c.id).where(*conditions, has_failed, ~scores.c.superseded, scores.c.source != "experiment")
     with store.database.read() as connection:
         ids, versions = connection.scalars(failures).all(), {**current_versions(connection), **versions}
@@ -52,7 +53,7 @@ def queue_unscored(
     """Add a job for each live run that is sampled, is owed no score, and has none from this version."""
     target, scorer, version = assignee
     of_scorer = exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == scorer)
-    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~scores.c.over_budget))
+    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~_IS_OVER_BUDGET))
     with store.database.read() as connection:
         owing = {each for each in store.queue.owing(connection) if each[:2] == (target, scorer)} | {assignee}
         seen_since = connection.scalar(select(attachments.c.since).filter_by(target=target, scorer=scorer))

@@ -8,8 +8,8 @@ from scorekit.core.errors import UsageError
 from scorekit.core.run import Run, RunFields
 from scorekit.core.score import Score
 from scorekit.core.values import shorten
-from scorekit.experiments.reports.text import visible
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
+from scorekit.reports.text import visible
 
 listener: ContextVar[Callable[[Score, bool], None] | None] = ContextVar("scorekit_assertions", default=None)
 """Is told of each score that is asserted, and whether it passed."""

@@ -36,4 +36,6 @@ def move(question, has_looked_up):
 async def stock(item: str) -> dict:
     """How many are left."""
     await asyncio.sleep(0.01)
+    if item == "ghosts":
+        raise OutageError("The stock room is locked.")
     return {item: 4}

@@ -21,6 +21,10 @@ def escape_cell(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
+def unescape_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def write_cell(field: str, value: Any) -> str:
     """The cell that `read_cell` reads as this value."""
     if isinstance(value, str) and _structure(field, value.lstrip("'")) is not None:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from scorekit.core.errors import UsageError
 from scorekit.experiments.datasets.columns import Columns
+from scorekit.experiments.datasets.exports import ExportedRuns, is_export
 from scorekit.experiments.datasets.identity import Identities
 from scorekit.experiments.datasets.layout import Fields, Layout
 from scorekit.experiments.datasets.records import Fault, located
@@ -24,6 +25,8 @@ class Case:
     """Keywords for `Run`. The case's id is not among them."""
     turns: Sequence[Fields] = ()
     """A script of user turns, each as keywords for `Run` with at least `input`."""
+    is_whole: bool = False
+    """Whether it is an exported run, which has all the history that it was scored with."""
 
 
 class Dataset:
@@ -39,7 +42,8 @@ class Dataset:
 
     def __iter__(self) -> Iterator[Case]:
         for key, fields in zip(self._keys, self._spool, strict=True):
-            yield Case(fields.pop("id", None) or key.to_bytes(8).hex(), fields, fields.pop("turns", ()))
+            case_id = fields.pop("id", None) or key.to_bytes(8).hex()
+            yield Case(case_id, fields, fields.pop("turns", ()), fields.pop("is_whole", False))
 
 
 def read_cases(data: Data | Dataset, *, columns: Mapping[str, str] | None = None, has_target: bool = False) -> Dataset:
@@ -63,9 +67,15 @@ def read_cases(data: Data | Dataset, *, columns: Mapping[str, str] | None = None
 def _checked(source: Source, columns: Columns, identities: Identities) -> Iterator[Fields]:
     layout_of = lru_cache(1024)(partial(Layout, columns=columns, of_cells=source.of_cells))
     header = None
+    exported, are_exported = ExportedRuns(source.of_cells, columns.has_target), lru_cache(1024)(is_export)
     for position, header, values in source.records:
         try:
-            fields = layout_of(header).read(values)
+            if not are_exported(header):
+                fields = layout_of(header).read(values)
+            elif run := exported.read(dict(zip(header, values, strict=False))):
+                fields = run | {"is_whole": True}
+            else:
+                continue
             identities.add(position, fields)
         except (Fault, UsageError) as error:
             raise Fault(str(error), position) from None

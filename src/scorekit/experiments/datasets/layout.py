@@ -8,13 +8,16 @@ from scorekit.core.messages import read_transcript
 from scorekit.core.run import Run
 from scorekit.core.values import as_text, snapshot
 from scorekit.experiments.datasets.cells import read_cell
-from scorekit.experiments.datasets.columns import Columns
+from scorekit.experiments.datasets.columns import Columns, plain
 from scorekit.experiments.datasets.records import Fault, past_limits
 
 Fields = dict[str, Any]
 
 _OF_THE_SAVED_REPLY = frozenset({"output", "tool_calls", "error"})
 _STRUCTURED = frozenset({"tool_calls", "expected_tools", "history", "turns"})
+_MUST_PASS = dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "no", "n", "0", "0.0", ""), False
+)
 _TEXT = frozenset({"id", "input", "output", "expected", ""})
 
 
@@ -36,7 +39,7 @@ class Layout:
             given = fields.pop("metadata", {})
             metadata = read(self._others, values, False)
             if metadata := metadata | (given if isinstance(given, dict) else {"metadata": given}):
-                fields["metadata"] = metadata
+                fields["metadata"] = _with_must_pass(metadata)
         is_text = type(fields.get(self._needed)) is str and type(fields.get("input", "")) is str
         if not (is_text and self._is_flat):
             with past_limits():
@@ -63,6 +66,16 @@ class Layout:
         names = ", ".join(map(repr, self._header))
         other_fix = "" if self._columns.has_target else ", or give a --target to produce it"
         return f"There is no {needed} among the columns {names:.300}. Name it with --map {needed}=COLUMN{other_fix}."
+
+
+def _with_must_pass(metadata: Fields) -> Fields:
+    """Under one name and as a truth value, however it was written."""
+    for name in [name for name in metadata if plain(name) == "mustpass"]:
+        word = as_text(metadata.pop(name)).strip().casefold()
+        if word not in _MUST_PASS:
+            raise UsageError(f"{name} is yes, no or blank, not {word!r:.60}.")
+        metadata["must_pass"] = _MUST_PASS[word]
+    return metadata
 
 
 def _read_values(places: list[tuple[str, int]], values: Sequence[Any], are_fields: bool) -> Fields:

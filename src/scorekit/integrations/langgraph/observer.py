@@ -16,9 +16,10 @@ from langgraph.types import Command
 from scorekit.core.errors import ScorekitError, describe
 from scorekit.core.messages import ToolCall
 from scorekit.core.recording import Recording, current
+from scorekit.core.run import HANDED_OVER, PAUSED
 from scorekit.core.usage import FREE, Usage
 from scorekit.integrations.langgraph import state
-from scorekit.integrations.replies import PAUSED, Reply, conclude, reading
+from scorekit.integrations.replies import Reply, conclude, reading
 from scorekit.live.recorder import Entry
 from scorekit.live.target import Call, Target
 from scorekit.live.wrappers import InputChoice
@@ -52,6 +53,7 @@ class _Scope:
         reply.instructions = self.instructions.get(calls[-1]) if calls else None
         reply.usage = sum(self.usages, FREE)
         reply.tool_calls = list(self.tool_calls.values())
+        reply.raised = [call for call in reply.tool_calls if call.error and call.error != PAUSED]
         reply.unfinished = PAUSED if self.is_paused else None
         return reply
 
@@ -103,7 +105,7 @@ class Observer(GraphCallbackHandler):
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         # These are no failures, and their texts quote the state.
         if isinstance(error, ParentCommand):
-            error = ScorekitError("it handed over to the graph around it")
+            error = ScorekitError(HANDED_OVER)
         elif isinstance(error, GraphBubbleUp):
             error = ScorekitError(PAUSED)
         self._end(run_id, None, error)

@@ -7,7 +7,7 @@ from copy import copy
 from importlib import import_module
 from typing import Any, Unpack
 
-from scorekit.core.errors import UsageError
+from scorekit.core.errors import Skip, UsageError
 from scorekit.core.run import Run
 from scorekit.integrations.metrics.kind import Kind, Measurement
 from scorekit.pipeline.scorer import Scorer, Traits, create_scorer
@@ -22,7 +22,7 @@ def from_metric(
     *,
     name: str | None = None,
     key: str | None = None,
-    choices: Mapping[str, float] | None = None,
+    choices: Mapping[str, float | None] | None = None,
     **traits: Unpack[Traits],
 ) -> Scorer[None, Measurement]:
     """Make a scorer of a DeepEval metric, an autoevals scorer, a pydantic-evals evaluator, or any object with
@@ -79,13 +79,15 @@ def _kind_of(metric: Any) -> Kind:
     return Kind()
 
 
-def _valued(measured: Measurement, choices: Mapping[str, float] | None) -> Measurement:
+def _valued(measured: Measurement, choices: Mapping[str, float | None] | None) -> Measurement:
     label = measured.value
     if not isinstance(label, str):
         return measured
     if not choices or label not in choices:
         raise UsageError(f"the metric gave the label {label!r:.80}; give each label its value with choices=")
-    return Measurement(choices[label], measured.reason or label, measured.details)
+    if (value := choices[label]) is None:
+        raise Skip(measured.reason or label)
+    return Measurement(value, measured.reason or label, measured.details)
 
 
 def _one_per_golden_answer(run: Run) -> list[Run]:

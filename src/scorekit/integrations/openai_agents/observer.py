@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agents import Agent, AgentHookContext, ItemHelpers, RunContextWrapper, RunErrorDetails, RunHooks, RunItem
+from agents import Agent, AgentHookContext, ItemHelpers, RunContextWrapper, RunErrorDetails, RunHooks, RunItem, Tool
 from agents.lifecycle import RunHooksBase
 from agents.result import RunResultBase
 
-from scorekit.core.messages import text_of
+from scorekit.core.errors import describe
+from scorekit.core.messages import ToolCall, text_of
+from scorekit.core.run import ABANDONED, PAUSED
 from scorekit.core.usage import Usage
 from scorekit.core.values import snapshot
-from scorekit.integrations.replies import ABANDONED, PAUSED, Reply, is_users
+from scorekit.integrations.replies import Reply, is_users
 
 _TOOL_FAILED = "An error occurred while running the tool"
 
@@ -29,6 +31,7 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         self._on_agent = on_agent
         self._asked: list[Any] = []
         self._instructions: str | None = None
+        self._running: dict[object, dict[str, Any]] = {}
         for name in vars(RunHooksBase).keys() - vars(Observer).keys():
             if name.startswith("on_"):
                 setattr(self, name, getattr(self._theirs, name))
@@ -46,7 +49,16 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         self._on_agent(agent)
         await self._theirs.on_llm_start(context, agent, system_prompt, input_items)
 
-    def reply(self, result: RunResultBase | RunErrorDetails | None) -> Reply:
+    async def on_tool_start(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool) -> None:
+        call = {"name": tool.name, "arguments": getattr(context, "tool_arguments", None)}
+        self._running[getattr(context, "tool_call_id", tool.name)] = call
+        await self._theirs.on_tool_start(context, agent, tool)
+
+    async def on_tool_end(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool, result: object) -> None:
+        self._running.pop(getattr(context, "tool_call_id", tool.name), None)
+        await self._theirs.on_tool_end(context, agent, tool, result)
+
+    def reply(self, result: RunResultBase | RunErrorDetails | None, error: BaseException | None = None) -> Reply:
         usages = [response.usage for response in result.raw_responses] if result else []
         reply = Reply(
             self.question,
@@ -54,6 +66,9 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
             instructions=self._instructions,
             usage=Usage(len(usages), sum(u.input_tokens for u in usages), sum(u.output_tokens for u in usages), None),
         )
+        if isinstance(error, Exception):
+            why = f"The run ended before it returned: {describe(error)}"
+            reply.raised = [ToolCall.read(call | {"error": why}) for call in self._running.values()]
         if getattr(result, "interruptions", None):
             reply.unfinished = PAUSED
         elif getattr(result, "final_output", None) is None or getattr(result, "_cancel_mode", None) == "immediate":

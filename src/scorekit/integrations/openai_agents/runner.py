@@ -123,7 +123,7 @@ class _WatchedRun:
         elif self._parent:
             self._parent.note(**recording.fields)
             self._parent.steps += [] if self._handed_to else recording.steps
-        entries = [conclude(call, lambda: self._observer.reply(result), error) for call in calls]
+        entries = [conclude(call, lambda: self._observer.reply(result, error), error) for call in calls]
         return list(filter(None, entries))
 
     def _meet(self, agent: Agent[Any]) -> None:

@@ -25,6 +25,7 @@ class ExperimentSummary(View):
     mean: float | None
     low: float | None
     high: float | None
+    coverage: float
     scale: float
     higher_is_better: bool
     scored: int
@@ -60,6 +61,7 @@ class CasePage(Model):
 
 class Change(View):
     verdict: Verdict
+    is_worse: bool
     before: float | None
     after: float | None
     difference: float
@@ -74,6 +76,8 @@ class Change(View):
 
 
 class Comparison(Model):
+    is_complete: bool
+    """Without this there is no verdict."""
     changes: dict[str, Change]
     notes: list[str]
 
@@ -103,4 +107,8 @@ def list_cases(site: TheSite, id: str, offset: Offset = 0, limit: Limit = 25) ->
 def compare_experiments(site: TheSite, before: str, after: str) -> Comparison:
     """Whether each scorer got better or worse, by a paired test."""
     found = site.comparisons.between(before, after)
-    return Comparison(changes={name: Change.of(change) for name, change in found.items()}, notes=found.notes)
+    return Comparison(
+        is_complete=found.is_complete,
+        changes={name: Change.of(change) for name, change in found.items()},
+        notes=found.notes,
+    )

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Unpack
 
-from scorekit.core.errors import Skip, UsageError
+from scorekit.core.errors import Unchecked, UsageError
 from scorekit.core.items import sentences
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
@@ -29,7 +29,7 @@ def tone(reference_tone: str | None = None, **options: Unpack[Options]) -> CodeS
     def grade(run: Run) -> Grade:
         english = _english(run.output_text)
         if not english:
-            raise Skip(f"tone reads English only. For this answer, {_USE_A_RUBRIC}.")
+            raise Unchecked(f"tone reads English only. For this answer, {_USE_A_RUBRIC}.")
         if reference_tone is None:
             return _steadiness(run.output_text, english)
         found, wanted = _sentiment(run.output_text, english), _sentiment(reference_tone, english)

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from scorekit.core.errors import LimitError
+from scorekit.core.errors import LimitError, Unchecked
 from scorekit.core.messages import ToolCall
+from scorekit.core.run import Run
 from scorekit.core.score import Evidence
 from scorekit.core.values import as_text, shorten
 from scorekit.scorers.text.differences import same
@@ -131,3 +132,9 @@ ORDERINGS: dict[str, Callable[[Candidates], set[int]]] = {
     "strict": _in_place,
     "unordered": _in_any_order,
 }
+
+
+def expected_calls(run: Run) -> list[ToolCall]:
+    if run.expected_tools_is_redacted:
+        raise Unchecked("Redaction changed the expected calls, so a wrong call could look like one of them.")
+    return run.expected_tools or []

@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from scorekit.core.errors import UsageError
+from scorekit.core.errors import Unchecked, UsageError
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
 from scorekit.core.values import shorten
@@ -50,14 +50,17 @@ def max_tool_calls(limit: int, **options: Unpack[Options]) -> CodeScorer:
 
 
 def no_tool_errors(**options: Unpack[Options]) -> CodeScorer:
-    """1 if no tool call failed, or returned a dict with an "error"."""
-    return coded("no_tool_errors", options, _no_errors, description="Whether every tool call succeeded")
+    """1 if no tool call failed, or returned a dict with an "error". A run that a tool brought down gets 0."""
+    description = "Whether every tool call succeeded"
+    return coded("no_tool_errors", options, _no_errors, description=description, options={"grades_failed_runs": True})
 
 
 def _no_errors(run: Run) -> Grade:
     failed = [
         Evidence(written(call), None, None, "failed", error) for call in run.tool_calls if (error := failure(call))
     ]
+    if run.error and not failed:
+        raise Unchecked(f"The run is incomplete, so it is not graded: {run.error}")
     if not failed:
         return Grade(1, "No tool call failed.")
     first = f"{shorten(failed[0].text)}: {shorten(failed[0].explanation, 200)}"

@@ -10,7 +10,7 @@ from scorekit.core.values import as_text, shorten, snapshot
 from scorekit.judges.judge import Material
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer, conversation
 from scorekit.scorers.options import JudgedOptions, judged
-from scorekit.scorers.tools.calls import written
+from scorekit.scorers.tools.calls import expected_calls, written
 
 NOTHING_LEFT_OUT = "No call that the request needed was left out."
 
@@ -80,7 +80,7 @@ def trajectory_quality(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         faults=("out_of_order", "wrong"),
         noun="item",
         items=_steps,
-        material=lambda run: {"expected_call": [written(call) for call in run.expected_tools or ()], **_episode(run)},
+        material=lambda run: {"expected_call": [written(call) for call in expected_calls(run)], **_episode(run)},
         formula=_good_calls,
     )
 

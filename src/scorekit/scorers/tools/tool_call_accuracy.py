@@ -3,7 +3,7 @@ from typing import Unpack
 from scorekit.core.run import Run
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options, coded, require_choice
-from scorekit.scorers.tools.calls import ARGUMENTS, Arguments, Pairing
+from scorekit.scorers.tools.calls import ARGUMENTS, Arguments, Pairing, expected_calls
 
 
 def tool_call_accuracy(
@@ -19,7 +19,7 @@ def tool_call_accuracy(
     require_choice("arguments", arguments, ARGUMENTS)
 
     def grade(run: Run) -> Grade:
-        pairing = Pairing(run.expected_tools or [], run.tool_calls, "relaxed" if ordered else "unordered", arguments)
+        pairing = Pairing(expected_calls(run), run.tool_calls, "relaxed" if ordered else "unordered", arguments)
         fails = pairing.out_of_order or (strict_mode and (pairing.extras or pairing.share < 1))
         return Grade(0 if fails else pairing.share, pairing.reason, pairing.evidence)
 

@@ -11,7 +11,7 @@ from scorekit.core.run import Run
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options, coded, require_choice, require_numbers, require_texts
 from scorekit.scorers.text.differences import same
-from scorekit.scorers.tools.calls import ARGUMENTS, ORDERINGS, Arguments, Ordering, Pairing, failure
+from scorekit.scorers.tools.calls import ARGUMENTS, ORDERINGS, Arguments, Ordering, Pairing, expected_calls, failure
 
 ACCURACY_WEIGHT = 0.4
 EFFICIENCY_WEIGHT = 0.3
@@ -99,7 +99,7 @@ def _forbidden(tools: Sequence[str], sequences: Sequence[Sequence[str]]) -> list
 
 
 def _accuracy(run: Run, ordering: Ordering, arguments: Arguments, allow_repeats: bool) -> Grade:
-    pairing = Pairing(run.expected_tools or [], run.tool_calls, ordering, arguments)
+    pairing = Pairing(expected_calls(run), run.tool_calls, ordering, arguments)
     value, reason = pairing.share, pairing.reason
     if ordering == "strict" and pairing.expected:
         value -= COST_OF_EXTRAS * pairing.extras / len(pairing.expected)

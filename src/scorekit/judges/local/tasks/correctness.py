@@ -2,7 +2,7 @@ import math
 import re
 from collections.abc import Set
 
-from scorekit.core.errors import Skip
+from scorekit.core.errors import Unchecked
 from scorekit.core.items import sentences
 from scorekit.core.values import shorten
 from scorekit.judges.local.reading.passages import Context
@@ -44,7 +44,7 @@ class Correctness(Task):
         require_english([self.asked], "question")
         require_english(goldens, "golden answer")
         if not (short := [golden for golden in goldens if len(golden) <= _LONGEST_GOLDEN]):
-            raise Skip(f"The golden answer is past the local judge's {_LONGEST_GOLDEN} characters. {ASK_AN_LLM}")
+            raise Unchecked(f"The golden answer is past the local judge's {_LONGEST_GOLDEN} characters. {ASK_AN_LLM}")
         said, known, gist = terms(answer), terms(self.asked), brief(answer)
         return max(
             short, key=lambda golden: (share(terms(golden) - known, said), self.encoders.similarity(golden, gist))

@@ -1,4 +1,4 @@
-from scorekit.core.errors import Skip
+from scorekit.core.errors import Unchecked
 from scorekit.judges.local.reading import requests
 from scorekit.judges.local.reading.roles import Role, Sentence, any_of, read_reply, yes_or_no
 from scorekit.judges.local.reading.words import numbers, terms
@@ -26,7 +26,7 @@ class Relevance(Task):
     def prepare(self) -> None:
         require_english([self.asked], "question")
         if requests.is_creative(self.asked):
-            raise Skip(f"The local judge cannot tell whether a piece of writing fits its brief. {ASK_AN_LLM}")
+            raise Unchecked(f"The local judge cannot tell whether a piece of writing fits its brief. {ASK_AN_LLM}")
         self.sentences = read_reply(self.texts)
         self.small_talk = requests.is_small_talk(self.asked)
         earlier = self.given("history")[-2:] if requests.follows_on(self.asked) else []

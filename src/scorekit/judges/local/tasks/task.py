@@ -1,7 +1,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from scorekit.core.errors import Skip
+from scorekit.core.errors import Unchecked
 from scorekit.judges.judge import Question
 from scorekit.judges.local.reading.language import is_english
 from scorekit.judges.local.reading.prose import is_code, plain
@@ -36,7 +36,7 @@ class Verdict:
 
 
 class Task(ABC):
-    """One question, being answered. Building it raises Skip if the judge cannot answer."""
+    """One question, being answered. Building it raises Unchecked if the judge cannot answer."""
 
     def __init__(self, question: Question, encoders: Encoders, rule: Rule) -> None:
         self.material, self.encoders, self.rule = question.material, encoders, rule
@@ -69,7 +69,7 @@ class Task(ABC):
 
 def require_english(texts: list[str], what: str) -> None:
     if not is_english(texts):
-        raise Skip(f"The {what} is not in English, which is all that the local judge reads. {ASK_AN_LLM}")
+        raise Unchecked(f"The {what} is not in English, which is all that the local judge reads. {ASK_AN_LLM}")
 
 
 def brief(message: str) -> str:

@@ -19,11 +19,17 @@ down_revision = "0001"
 
 _PAGE = 5000
 _STUB = "it was not sampled, so its text was not kept"
+_NO_FAILURES = (
+    _STUB,
+    "it was abandoned before the reply was complete",
+    "it paused to wait for an approval or other input",
+    "it handed over to the graph around it",
+)
 _RUN_COLUMNS = {
     **dict.fromkeys(("trace_id", "experiment_id", "case_id"), sa.Text),
     **dict.fromkeys(("case_number", "repeat", "turn"), sa.Integer),
     "duration": sa.Double,
-    "failed": sa.Boolean,
+    **dict.fromkeys(("is_turn", "failed"), sa.Boolean),
 }
 
 
@@ -53,13 +59,23 @@ def upgrade() -> None:
     _index("scorekit_runs_trace_id", ["trace_id"], "trace_id IS NOT NULL")
     _index("scorekit_runs_time", ["created_at", "id"], "experiment_id IS NULL")
     _index("scorekit_runs_case", ["experiment_id", "case_number", "repeat", "turn"], "experiment_id IS NOT NULL")
+    _index("scorekit_runs_failed", ["source", "target"], "failed")
     op.create_index("scorekit_metadata_value", "scorekit_metadata", ["key", "value", "run_id"])
     op.create_table("scorekit_texts", *_key("key"), _required("body", sa.Text))
     holder = sa.Column("holder", sa.BigInteger, primary_key=True, autoincrement=False)
     op.create_table("scorekit_uses", *_key("key"), holder, sqlite_with_rowid=False)
     op.create_table("scorekit_offers", *_key("target", "scorer", "version"), _required("offered_at", sa.Double))
+    op.create_table(
+        "scorekit_alerts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=name == "scorer") for name in ("target", "scorer", "kind", "alarm")),
+        _required("created_at", sa.Double),
+        sa.Column("due_at", sa.Double),
+        _required("attempts", sa.Integer),
+    )
     _name_current_versions()
     _keep_one_score_for_each_version()
+    _say_what_was_left_unchecked()
     _turn_marks_into_labels()
     _count_totals_afresh()
     _move_jobs()
@@ -79,8 +95,9 @@ def _columns(key: str, source: str, run: dict[str, Any]) -> tuple[Any, ...]:
     if source == "experiment":
         experiment, *numbers = key.split(":")
         place = (experiment, run["id"].replace("\0", "\ufffd"), *map(int, numbers))
-    kept, trace_id = run.get("error") != _STUB, run.get("trace_id")
-    return trace_id and _index_text(trace_id), *place, run.get("duration"), kept and bool(run.get("error")), kept, key
+    error, trace_id = run.get("error"), run.get("trace_id")
+    flags = not run.get("parent_id"), bool(error) and error not in _NO_FAILURES, error != _STUB
+    return trace_id and _index_text(trace_id), *place, run.get("duration"), *flags, key
 
 
 def _metadata(run: dict[str, Any]) -> dict[str, str]:
@@ -116,14 +133,14 @@ def _name_current_versions() -> None:
         *_key("target", "scorer"),
         *(_required(name, sa.Text) for name in ("description", "version")),
         *(_required(name, sa.Double) for name in ("seen_at", "since")),
-        *(_required(name, sa.BigInteger) for name in ("unsampled", "lost", "handed_over")),
+        *(_required(name, sa.BigInteger) for name in ("unsampled", "lost", "handed_over", "failed")),
     )
     op.execute(
         """
         INSERT INTO scorekit_attachments
         SELECT target, scorer, description,
             coalesce((SELECT version FROM scorekit_scores WHERE id = last_score), queued),
-            0, coalesce(since, 0), unsampled, lost, 0
+            0, coalesce(since, 0), unsampled, lost, 0, 0
         FROM scorekit_attached
         """
     )
@@ -132,8 +149,7 @@ def _name_current_versions() -> None:
 
 def _keep_one_score_for_each_version() -> None:
     """A version could score a run twice. The earlier score stays, under a version of its own."""
-    for name in ("superseded", "over_budget"):
-        op.add_column("scorekit_scores", _required(name, sa.Boolean, server_default=sa.false()))
+    op.add_column("scorekit_scores", _required("superseded", sa.Boolean, server_default=sa.false()))
     later = """
         SELECT 1 FROM scorekit_scores AS later WHERE later.run_id = scorekit_scores.run_id
         AND later.scorer = scorekit_scores.scorer AND later.id > scorekit_scores.id
@@ -147,10 +163,23 @@ def _keep_one_score_for_each_version() -> None:
         WHERE superseded AND EXISTS ({later} AND later.version = scorekit_scores.version)
         """
     )
-    is_over_budget = "status = 'skipped' AND substr(reason, 1, 21) = 'The daily budget of $'"
-    op.execute(f"UPDATE scorekit_scores SET over_budget = true WHERE {is_over_budget}")
     op.create_index("scorekit_scores_once", "scorekit_scores", ["run_id", "scorer", "version"], unique=True)
     op.drop_index("scorekit_scores_run", "scorekit_scores")
+
+
+def _say_what_was_left_unchecked() -> None:
+    op.add_column("scorekit_scores", sa.Column("unchecked", sa.Text))
+    scores = sa.table(
+        "scorekit_scores", *map(sa.column, ("run_id", "status", "unchecked")), sa.column("reason", sa.Text)
+    )
+    unread = ("local judge", "reads English only", "Redaction changed", "The answer is blank.", "The run is incomplete")
+    causes = {
+        "unread": (scores.c.status == "skipped") & sa.or_(*map(scores.c.reason.contains, unread)),
+        "budget": (scores.c.status == "skipped") & scores.c.reason.startswith("The daily budget of $"),
+        "failed": sa.text("run_id IN (SELECT id FROM scorekit_runs WHERE failed)"),
+    }
+    for cause, condition in causes.items():
+        op.execute(scores.update().where(condition).values(unchecked=cause))  # type: ignore[arg-type]
 
 
 def _turn_marks_into_labels() -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TextIO
 from xml.sax.saxutils import escape, quoteattr
 
+from scorekit.checks.gates import Check, Exit
 from scorekit.experiments.experiment import Experiment
-from scorekit.experiments.gates import Check, Exit
-from scorekit.experiments.reports.text import figure, visible
+from scorekit.reports.text import figure, visible
 
 _OF_CHECKS = {Exit.FAILED: "failure", Exit.ERRORS: "error"}
 _OF_SCORES = {"skipped": "skipped", "error": "error"}

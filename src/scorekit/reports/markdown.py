@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from scorekit.experiments.reports.sections import Section
-from scorekit.experiments.reports.text import visible
+from scorekit.reports.sections import Section
+from scorekit.reports.text import visible
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _MARKUP = re.compile(r"[\\`*\[\]|~$<>&]|(?<![^\W_])_|_(?![^\W_])")

@@ -7,12 +7,12 @@ from rich.table import Table
 from rich.text import Text
 
 from scorekit.core.score import Score
-from scorekit.experiments.reports import sections
-from scorekit.experiments.reports.sections import Section
-from scorekit.experiments.reports.text import visible
+from scorekit.reports import sections
+from scorekit.reports.sections import Section
+from scorekit.reports.text import visible
 
 if TYPE_CHECKING:
-    from scorekit.experiments.compare import Comparison
+    from scorekit.checks.compare import Comparison
 
 _COLOURS = {"better": "green", "passed": "green", "worse": "red", "failed": "red", "error": "red"}
 _LOG_WIDTH = 160

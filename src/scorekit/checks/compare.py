@@ -3,17 +3,21 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scorekit.checks.baselines import Baseline, SavedBaseline
 from scorekit.core.errors import UsageError
 from scorekit.core.score import Score
 from scorekit.experiments.by_scorer import ByScorer
-from scorekit.experiments.experiment import Experiment
+from scorekit.experiments.experiment import CaseResult, Experiment
 from scorekit.stats import Difference, Pairs, Verdict, compare_pairs
+from scorekit.stats.falls import detectable_falls, have_fallen
 from scorekit.stats.samples import NOISE, Floats
+from scorekit.store.summary import MIN_COVERAGE
 
 Numbers = NDArray[np.intp]
 
@@ -34,8 +38,8 @@ class _Cases:
     """Pairs of case numbers. The cases themselves are read only when they are asked for."""
 
     scorer: str
-    before: Experiment
-    after: Experiment
+    before: Baseline
+    after: Baseline
     numbers: Numbers
 
     def read(self, limit: int, offset: int) -> list[ChangedCase]:
@@ -43,7 +47,7 @@ class _Cases:
 
     def _read(self, old_number: int, new_number: int) -> ChangedCase:
         (old,), (new,) = self.before.cases(1, old_number), self.after.cases(1, new_number)
-        before, after = max(zip(old.of(self.scorer), new.of(self.scorer), strict=False), key=_gap)
+        before, after = _most_changed(old, new, self.scorer)
         return ChangedCase(new.id, before, after, old.value(self.scorer), new.value(self.scorer))
 
 
@@ -67,13 +71,22 @@ class Change:
     """Cases that have a value on one side, and an error or a skip on the other."""
     coverage: Verdict
     """Whether clearly more cases have a value than before ("better"), or clearly fewer."""
+    is_worse: bool
+    """By a test that asks only that, and so sees falls that leave the verdict unclear. A baseline goes by it."""
+    detectable: float | None
+    """About the smallest fall that this test would see on these cases. None if they are too few for any."""
     notes: list[str]
+    _fallen: _Cases = field(repr=False, compare=False)
     _changed: _Cases = field(repr=False, compare=False)
     _lopsided: _Cases = field(repr=False, compare=False)
 
     def changed_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
         """Those that changed most come first, and among equals those that got worse."""
         return self._changed.read(limit, offset)
+
+    def fallen_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
+        """Those that got worse, the worst first."""
+        return self._fallen.read(limit, offset)
 
     def not_comparable_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
         return self._lopsided.read(limit, offset)
@@ -82,36 +95,49 @@ class Change:
 class Comparison(ByScorer[Change]):
     """A change for each scorer that both experiments have."""
 
-    def __init__(self, before: Experiment, after: Experiment, changes: Sequence[Change], notes: list[str]) -> None:
+    def __init__(
+        self, before: Baseline, after: Experiment, changes: Sequence[Change], notes: list[str], fallen: list[int]
+    ) -> None:
         super().__init__({change.scorer: change for change in changes})
         self.before, self.after = before, after
         self.notes = notes
         """How the experiments' cases and scorers differ. Each change has notes of its own too."""
+        self.fallen = fallen
+        """The numbers of the later experiment's cases in which some scorer got worse, or lost its value."""
+
+    @property
+    def is_complete(self) -> bool:
+        """Without this there is no verdict, and every change is "unclear"."""
+        return not (self.before.stopped or self.after.stopped)
 
     @property
     def regressed(self) -> bool:
-        return any(change.verdict == "worse" for change in self.values())
+        return any(change.is_worse or change.coverage == "worse" for change in self.values())
 
 
-def compare(before: Experiment, after: Experiment) -> Comparison:
+def compare(before: Baseline, after: Experiment) -> Comparison:
     """Pairs the cases by id, and tests each scorer's change."""
-    for given in (before, after):
-        if not isinstance(given, Experiment):
+    for given, kinds in ((before, Experiment | SavedBaseline), (after, Experiment)):
+        if not isinstance(given, kinds):
             raise UsageError(f"compare takes what kit.evaluate or kit.experiment(name) returns, not {given!r:.80}.")
     names = [name for name in after.summary if name in before.summary]
     old, new = _Table(before, names), _Table(after, names)
     shared = np.column_stack(np.intersect1d(old.ids, new.ids, return_indices=True)[1:])
     shared = shared[new.ids[shared[:, 1]] != 0]
-    pairings = [_Pairing(name, old, new, shared[shared[:, 1].argsort()]) for name in names]
+    shared = shared[shared[:, 1].argsort()]
+    pairings = [_Pairing(name, old, new, shared) for name in names]
     tests = compare_pairs({pairing.scorer: pairing.pairs for pairing in pairings})
-    changes = [pairing.change(tests[pairing.scorer]) for pairing in pairings]
-    return Comparison(before, after, changes, _differences(before, after, len(shared)))
+    gains = np.array([each.gains for each in pairings]).reshape(2 * len(names), len(shared)).T
+    fell = have_fallen(gains).reshape(-1, 2).tolist()
+    changes = [each.change(tests[each.scorer], *found) for each, found in zip(pairings, fell, strict=True)]
+    fallen = shared[(gains < -NOISE).any(axis=1), 1].tolist()
+    return Comparison(before, after, changes, _differences(before, after, len(shared)), fallen)
 
 
 class _Table:
     """An experiment as arrays by case number, which take a few bytes a score."""
 
-    def __init__(self, experiment: Experiment, scorers: list[str]) -> None:
+    def __init__(self, experiment: Baseline, scorers: list[str]) -> None:
         self.experiment = experiment
         ids = array("q", [0]) * experiment.size
         totals = {name: array("d", [0]) * experiment.size for name in scorers}
@@ -155,15 +181,21 @@ class _Pairing:
         self._paired = shared[paired]
         self._before, self._after = before[paired] * self._is.scale, after[paired] * self._is.scale
         self.pairs = Pairs(self._before, self._after, self._is.higher_is_better, self._is.scale)
+        self.gains = np.zeros((2, reached.size))
+        """For every shared case: how much better its value is, and whether it gained or lost one."""
+        self.gains[0, reached] = np.where(paired, after - before, 0) * (1 if self._is.higher_is_better else -1)
+        self.gains[1, reached] = np.isnan(before).astype(float) - np.isnan(after)
 
-    def change(self, test: Difference) -> Change:
+    def change(self, test: Difference, has_fallen: bool, has_lost_values: bool) -> Change:
         gains = (self._after - self._before) / self._is.scale * (1 if self._is.higher_is_better else -1)
         order = np.lexsort((gains > 0, -np.abs(gains).round(9)))[: np.count_nonzero(np.abs(gains) > NOISE)]
         doubts = self._doubts()
         experiments = self._old.experiment, self._new.experiment
+        is_complete, falls = not any(each.stopped for each in experiments), detectable_falls(gains)
+        is_doubted = test.verdict == "better" and (doubts or test.pairs / experiments[1].size < MIN_COVERAGE)
         return Change(
             scorer=self.scorer,
-            verdict="unclear" if doubts and test.verdict == "better" else test.verdict,
+            verdict=test.verdict if is_complete and not is_doubted else "unclear",
             before=float(self._before.mean()) if test.pairs else None,
             after=float(self._after.mean()) if test.pairs else None,
             difference=test.difference,
@@ -174,7 +206,10 @@ class _Pairing:
             improved=int(np.count_nonzero(gains > NOISE)),
             worsened=int(np.count_nonzero(gains < -NOISE)),
             not_comparable=len(self._lopsided),
-            coverage=self._coverage,
+            coverage="unclear" if not is_complete else "worse" if has_lost_values else self._coverage,
+            is_worse=is_complete and (has_fallen or test.verdict == "worse"),
+            detectable=falls / test.pairs * self._is.scale if falls <= test.pairs else None,
+            _fallen=_Cases(self.scorer, *experiments, self._paired[order[gains[order] < 0]]),
             notes=self._notes() + doubts,
             _changed=_Cases(self.scorer, *experiments, self._paired[order]),
             _lopsided=_Cases(self.scorer, *experiments, self._lopsided),
@@ -196,6 +231,8 @@ class _Pairing:
     def _doubts(self) -> list[str]:
         """Reasons to think that the cases that went missing were the hard ones."""
         old, new = self._old.counts(self.scorer, self._shared[:, 0]), self._new.counts(self.scorer, self._shared[:, 1])
+        if isinstance(self._old.experiment, SavedBaseline):  # It knows only whether each case had a value.
+            new[1] *= new[0] == 0
         was, now = ((counts / counts.sum(axis=0)).sum(axis=1) for counts in (old, new))
         return [
             f"{kind} rose from {round(was[row], 1):,g} to {_cases(now[row])}, which is never an improvement."
@@ -204,14 +241,19 @@ class _Pairing:
         ]
 
 
-def _differences(before: Experiment, after: Experiment, shared: int) -> list[str]:
-    notes = [f"{each.name!r} is not complete. {each.stopped}" for each in (before, after) if each.stopped]
-    if shared < max(before.size, after.size):
+def _differences(before: Baseline, after: Experiment, shared: int) -> list[str]:
+    notes = [
+        f"{each.name!r} is not complete, so there is no verdict. {each.stopped}"
+        for each in (before, after)
+        if each.stopped
+    ]
+    if not notes and shared < max(before.size, after.size):
         notes.append(
             f"The cases differ: {shared:,} are in both, of {before.size:,} in {before.name!r} and {after.size:,} in "
             f"{after.name!r}. Cases pair by id, or else by their input and golden answer."
         )
-    for one, other in ((before, after), (after, before)):
+    sides: list[tuple[Baseline, Baseline]] = [(before, after), (after, before)]
+    for one, other in sides:
         if names := [name for name in one.summary if name not in other.summary]:
             notes.append(f"Only {one.name!r} was scored by {', '.join(names)}.")
     return notes
@@ -221,8 +263,23 @@ def _cases(count: float) -> str:
     return f"{round(count, 1):,g} case{'' if count == 1 else 's'}"
 
 
-def _gap(pair: tuple[Score, Score]) -> float:
-    before, after = pair
-    if before.value is None or after.value is None:
-        return 0 if before.status == after.status else NOISE
-    return abs(before.value / before.scale - after.value / after.scale)
+def _most_changed(old: CaseResult, new: CaseResult, scorer: str) -> tuple[Score, Score]:
+    """Of the turn that changed most, the repeats that show the change best."""
+
+    def share(score: Score) -> float:
+        return (score.value or 0) / score.scale
+
+    def gap(sides: tuple[list[Score], list[Score]]) -> float:
+        before, after = ([share(score) for score in side if score.value is not None] for side in sides)
+        return fmean(after) - fmean(before) if before and after else NOISE * (bool(after) - bool(before))
+
+    def of_turn(case: CaseResult, turn: int) -> list[Score]:
+        return [score for score in case.of(scorer) if score.place.turn == turn] or case.of(scorer)
+
+    turns = [(of_turn(old, turn), of_turn(new, turn)) for turn in sorted({s.place.turn for s in new.of(scorer)})]
+    before, after = sides = max(turns, key=lambda sides: abs(gap(sides)))
+    sign = 1 if gap(sides) > 0 else -1
+    return (
+        min(before, key=lambda score: (score.value is None, sign * share(score))),
+        min(after, key=lambda score: (score.value is None, -sign * share(score))),
+    )

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from scorekit.core.score import Score
 from scorekit.core.values import shorten
-from scorekit.experiments.reports.text import bill, figure, result, why
+from scorekit.reports.text import bill, figure, result, why
 
 if TYPE_CHECKING:
-    from scorekit.experiments.compare import Comparison
+    from scorekit.checks.compare import Comparison
+    from scorekit.checks.gates import Check
     from scorekit.experiments.experiment import Experiment
-    from scorekit.experiments.gates import Check
     from scorekit.store.summary import Summary
 
 _QUOTED = 120
@@ -73,8 +73,8 @@ def comparison_sections(comparison: "Comparison", show: int) -> Iterator[Section
             figure(change.after),
             figure(change.difference, "+") if change.pairs else "-",
             f"{figure(change.low, '+')} to {figure(change.high, '+')}" if change.pairs else "-",
-            f"{change.pairs:,}",
-            change.verdict,
+            f"{change.pairs:,} of {comparison.after.size:,}",
+            "no verdict" if not comparison.is_complete else "worse" if change.is_worse else change.verdict,
         )
         for name, change in comparison.items()
     ]

@@ -1,0 +1,1 @@
+"""What an experiment shows: whether it passes, whether it changed, and how far its scorer agrees with people."""

@@ -1,0 +1,1 @@
+"""Whether live scoring shows trouble, and telling the team."""

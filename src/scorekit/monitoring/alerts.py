@@ -1,0 +1,159 @@
+"""Telling the team when an alarm is raised, and when it has ended. All of it happens on a thread of its own."""
+
+import inspect
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, replace
+from functools import partial
+from html import escape
+from queue import SimpleQueue
+from typing import Any
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from scorekit.core.concurrency import Executor, shared_loop
+from scorekit.core.errors import describe
+from scorekit.core.recording import Unrecorded, current
+from scorekit.monitoring.alarms import Alarm, Reading, as_json, current_streams, distinct, read_backlogs, read_stream
+from scorekit.store.alerts import LONGEST_WAIT, Cause, Raised, add_alert, latest_alerts, settle_alert, take_alert
+from scorekit.store.overview import Overview, Stream
+from scorekit.store.store import Store
+from scorekit.store.summary import Summary
+
+log = logging.getLogger("scorekit")
+
+Destination = str | Callable[[dict[str, Any]], object]
+
+TIMEOUT = 5.0
+_MOST_ATTEMPTS = 300
+"""About a day of them."""
+_EVERY = 1.0
+_IDLE_EVERY = 15.0
+
+
+class Alerts:
+    def __init__(self, store: Store, destination: Destination, since: float) -> None:
+        """Episodes that ended before `since` are history, and raise no alert."""
+        self._store, self._since, self._overview = store, since, Overview(store.database)
+        self._send = destination if callable(destination) else partial(_post, destination)
+        self._executor = Executor("alerts", 2)
+        self._readings: dict[Stream, tuple[tuple[int, int, int], Reading]] = {}
+        self._waiting: SimpleQueue[threading.Event] = SimpleQueue()
+        self._hurry = threading.Event()
+        self._is_closed = False
+        self.has_news = True
+        """Set it when scores were stored."""
+        threading.Thread(target=self._serve, name="scorekit alerts", daemon=True).start()
+
+    def check_now(self, timeout: float) -> None:
+        """Wait, within the limit, for a check and one try at delivering what it finds."""
+        self._waiting.put(done := threading.Event())
+        self._hurry.set()
+        done.wait(min(timeout, 2 * TIMEOUT))
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._hurry.set()
+
+    def _serve(self) -> None:
+        current.set(Unrecorded())
+        next_check = next_idle_check = 0.0
+        while not self._is_closed:
+            self._hurry.clear()
+            waiting, now = [self._waiting.get() for _ in range(self._waiting.qsize())], time.monotonic()
+            try:
+                if waiting or now >= (next_check if self.has_news else next_idle_check):
+                    self.has_news = False
+                    self._check()
+                    # A long stream takes a while to read, and must not take much of the app's CPU.
+                    next_check = now + max(_EVERY, 20 * (time.monotonic() - now))
+                    next_idle_check = max(next_check, now + _IDLE_EVERY)
+                self._deliver()
+            except Exception as error:
+                log.info("Alerts wait: %s", describe(error))
+            for done in waiting:
+                done.set()
+            self._hurry.wait(_EVERY)
+        self._executor.close()
+
+    def _check(self) -> None:
+        readings = {stream: self._read(stream, summary) for stream, summary in current_streams(self._overview).items()}
+        backlogs = read_backlogs(self._store)
+        alarms = distinct(
+            [*(alarm for each in readings.values() for alarm in each.alarms), *filter(None, backlogs.values())]
+        )
+
+        def is_over(alarm: Alarm) -> bool:
+            if alarm.kind == "backlog":
+                return (alarm.target, alarm.scorer) not in backlogs
+            own = (
+                each for s, each in readings.items() if s.target == alarm.target and alarm.scorer in (None, s.scorer)
+            )
+            return any(reading.is_back_to(alarm.kind, alarm.before, alarm.since) for reading in own)
+
+        news = partial(self._news, {(alarm.target, alarm.scorer, alarm.kind): alarm for alarm in alarms}, is_over)
+        with self._store.database.read() as connection:
+            if not any(news(latest_alerts(connection))):
+                return
+        with self._store.database.write(exclusive=True) as connection:  # Another process may have been first.
+            for alarm in list(news(latest_alerts(connection))):
+                add_alert(connection, asdict(alarm))
+
+    def _read(self, stream: Stream, summary: Summary) -> Reading:
+        counts = summary.scored, summary.skipped, summary.errors
+        if stream not in self._readings or self._readings[stream][0] != counts:
+            self._readings[stream] = counts, read_stream(self._overview, stream, summary)
+        return self._readings[stream][1]
+
+    def _news(
+        self, alarms: Mapping[Cause, Alarm], is_over: Callable[[Alarm], bool], raised: Mapping[Cause, Raised]
+    ) -> Iterator[Alarm]:
+        for cause in {**raised, **alarms}:
+            alarm, last = alarms.get(cause), Alarm(**raised[cause].alarm) if cause in raised else None
+            if last and last.ended_at is None:
+                if alarm and alarm.ended_at is None:
+                    continue
+                if alarm and alarm.ended_at and alarm.ended_at >= last.changed_at:
+                    yield alarm
+                elif is_over(last):
+                    yield replace(last, ended_at=time.time())
+            # What another process saw a moment ago may be over already, so only a later episode is new.
+            elif alarm and (not last or alarm.kind == "backlog" or alarm.changed_at > (last.ended_at or 0)):
+                if alarm.ended_at is None:
+                    yield alarm
+                elif alarm.ended_at > self._since:
+                    yield from (replace(alarm, ended_at=None), alarm)
+
+    def _deliver(self) -> None:
+        while not self._is_closed and (taken := take_alert(self._store.database, lease=2 * TIMEOUT)):
+            alert_id, alarm, attempts = taken
+            message, retry_in = as_json(Alarm(**alarm)), None
+            # As Slack asks, so that a name is never markup.
+            message["text"] = escape(str(message["text"]), quote=False)
+            try:
+                shared_loop().wait(self._call(message))
+            except Exception as error:
+                retry_in = min(2.0 ** (attempts - 1), LONGEST_WAIT) if attempts < _MOST_ATTEMPTS else None
+                # An error may quote the address, and a webhook's address is its key.
+                why = f"HTTP {error.code}" if hasattr(error, "code") else type(error).__name__
+                log.warning("An alert could not be delivered (%s)%s: %s", why, " yet" * bool(retry_in), message["text"])
+            settle_alert(self._store.database, alert_id, retry_in)
+
+    async def _call(self, message: dict[str, Any]) -> None:
+        result = await self._executor.call(partial(self._send, message), TIMEOUT)
+        if inspect.isawaitable(result):
+            await self._executor.wait_for(result, TIMEOUT, None)
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirected POST would arrive without its body, and pass for delivered."""
+
+    def redirect_request(self, *_: Any) -> None:
+        return None
+
+
+def _post(url: str, message: dict[str, Any]) -> None:
+    request = Request(url, json.dumps(message).encode(), {"Content-Type": "application/json"})
+    build_opener(_NoRedirects).open(request, timeout=TIMEOUT).close()

@@ -1,0 +1,126 @@
+"""No key, and nothing that `redact` hides, gets past the write path."""
+
+import logging
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+from scorekit import Scorekit, annotate, scorer
+from scorekit.playground import create_app
+from scorekit.scorers import answer_relevancy, tool_call_accuracy, trajectory_accuracy, trajectory_quality
+from tests.support.live import brief, everything_stored, scores_of, the_run
+
+EMAIL, CARD, KEY, PASSWORD = "ada@example.com", 4111111111111111, "sk-Planted123456789", "hunter2"
+FAULT = f"GET https://api.example.com/v1?key={KEY} via postgres://bob:{PASSWORD}@db failed for {EMAIL}"
+
+
+def hide(text):
+    return re.sub(r"[\w.]+@\w+\.com|\d{16}", "[hidden]", text)
+
+
+@scorer
+def raising(run):
+    raise OSError(FAULT.replace(EMAIL, "a user"))
+
+
+def test_planted_secrets_are_found_nowhere(llm, cli, caplog):
+    def agent(question, history=()):
+        call = {"name": "pay", "arguments": {"card": CARD, "api_key": KEY, EMAIL: 1}, "result": [CARD, {"to": EMAIL}]}
+        annotate(
+            context=[EMAIL],
+            instructions=EMAIL,
+            history=[{"role": "user", "content": EMAIL}],
+            tool_calls=[call, {"name": "mail", "error": FAULT}],
+            expected=EMAIL,
+            thread_id=EMAIL,
+            metadata={"card": CARD, "password": PASSWORD, "url": FAULT},
+        )
+        if "crash" in str(question):
+            raise OSError(FAULT)
+        return f"Sent to {EMAIL}."
+
+    alerts, scorers = [], [answer_relevancy(judge=llm.judge()), trajectory_quality(judge=llm.judge()), raising]
+    with caplog.at_level(logging.DEBUG, "scorekit"), Scorekit("scores.db", redact=hide, alert=alerts.append) as kit:
+        watched = kit.agent(agent, scorers=scorers)
+        for question in [f"I am {EMAIL}", {"card": CARD, "apiKey": KEY}, *["crash"] * 20]:
+            with suppress(OSError):
+                watched(question)
+        kit.evaluate([{"input": EMAIL}, {"input": "crash"}], target=agent, scorers=scorers, name="played")
+        kit.evaluate([{"input": EMAIL, "output": EMAIL, "note": CARD}], scorers=scorers, name="saved")
+        client = TestClient(create_app(kit), base_url="http://localhost")
+        scores = scores_of(kit) + kit.scores(source="experiment")
+        paths = ["/scorers", "/scorers/raising", "/experiments/played", "/experiments/saved", "/api/scores"]
+        places = {
+            "pages": [client.get(path).text for path in paths + [f"/scores/{score.id}" for score in scores]],
+            "exports": [
+                cli("export", "--source", source, "--db", "scores.db").out for source in ("live", "experiment")
+            ],
+            "files": [path.read_bytes() for path in Path().glob("scores.db*")],
+            "rows": everything_stored(kit),
+            "requests": llm.requests,
+            "alerts": alerts,
+            "logs": caplog.text,
+        }
+    assert llm.requests
+    assert alerts
+    assert all("[hidden]" in str(places[place]) for place in ("pages", "exports", "files", "rows", "requests"))
+    found = [
+        (place, secret)
+        for place in places
+        for secret in (EMAIL, CARD, KEY, PASSWORD)
+        if str(secret) in str(places[place])
+    ]
+    assert found == []
+
+
+def test_the_command_line_redacts_as_the_app_does():
+    Path("app.py").write_text(
+        "from scorekit import Scorekit\n"
+        f"kit = Scorekit(redact=lambda text: text.replace({EMAIL!r}, '[hidden]'))\n"
+        f"def agent(question): return 'Write to ' + {EMAIL!r}\n"
+    )
+    Path("cases.csv").write_text(f"input\nI am {EMAIL}\n")
+    command = ["eval", "cases.csv", "--target", "app.py:agent", "-s", 'includes("Write")', "--db", "other.db"]
+    subprocess.run([sys.executable, "-m", "scorekit", *command], check=True, capture_output=True)
+    with Scorekit("other.db") as kit:
+        assert "Write to [hidden]" in everything_stored(kit)
+        assert EMAIL not in everything_stored(kit)
+
+
+def test_a_wrong_call_that_redaction_makes_look_right_never_passes(llm):
+    def mail(address):
+        return [{"name": "mail", "arguments": {"to": address}}]
+
+    case = {"input": "Mail", "output": "Sent", "tool_calls": mail("wrong@x.com"), "expected_tools": mail("right@x.com")}
+    scorers = [trajectory_accuracy(max_steps=5), tool_call_accuracy(), trajectory_quality(judge=llm.judge())]
+    with Scorekit("scores.db", redact=hide) as kit:
+        assert [score.status for score in kit.evaluate([case], scorers=scorers).scores] == ["skipped"] * 3
+
+
+@dataclass
+class Deps:
+    credential: str = "plain-words"
+
+
+def test_an_input_that_is_in_doubt_is_asked_for(kit):
+    def ask(deps, question):
+        return "Hello"
+
+    assert kit.agent(ask, scorers=[brief])(Deps(), "Hi") == "Hello"
+    (score,) = scores_of(kit)
+    assert (score.status, "input=" in score.error) == ("error", True)
+    kit.agent(ask, name="told", input="question", scorers=[brief])(Deps(), "Hi")
+    assert the_run(kit, target="told").input == "Hi"
+    assert "plain-words" not in everything_stored(kit)
+
+
+def test_a_missing_key_keeps_its_name(kit):
+    with pytest.raises(KeyError):
+        kit.agent(lambda question: {}["order_id"], name="shop", scorers=[brief])("Hi")
+    assert the_run(kit).error == "KeyError: 'order_id'"
