@@ -47,7 +47,7 @@ class Caller:
         )
         self._paused_until = 0.0
         self._takes_schemas = True
-        self.is_down = False
+        self.outage: str | None = None
 
     async def call(self, request: Request, tab: Tab) -> Reply:
         failures = 0
@@ -83,7 +83,7 @@ class Caller:
         try:
             async with self._rate, asyncio.timeout(self._timeout):
                 reply = await self._transport.send(request)
-            self.is_down = False
+            self.outage = None
             cost = self._prices.cost(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
             spent = Usage(1, reply.input_tokens, reply.output_tokens, cost)
             tab.usage += spent
@@ -93,7 +93,7 @@ class Caller:
                 f"The judge timed out after {self._timeout:g} s. Allow more with LLMJudge(timeout=...)."
             ) from None
         except JudgeUnavailable as error:
-            self.is_down = True
+            self.outage = str(error)
             if error.retry_after and error.retry_after <= LONGEST_WAIT:
                 self._paused_until = max(self._paused_until, time.monotonic() + error.retry_after)
             raise

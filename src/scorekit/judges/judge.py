@@ -38,9 +38,9 @@ class Judge(ABC):
     """How many questions it can usefully have under way."""
 
     @property
-    def is_down(self) -> bool:
-        """Whether its latest request met an outage or a rate limit."""
-        return False
+    def outage(self) -> str | None:
+        """What its latest request met, if that was an outage or a rate limit."""
+        return None
 
     @abstractmethod
     def check(self, scorer: str, task: str | None) -> None:

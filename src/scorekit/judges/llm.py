@@ -80,8 +80,8 @@ class LLMJudge(Judge):
         self._caller = PerProcess(make_caller)
 
     @property
-    def is_down(self) -> bool:
-        return bool((caller := self._caller.peek()) and caller.is_down)
+    def outage(self) -> str | None:
+        return caller.outage if (caller := self._caller.peek()) else None
 
     def check(self, scorer: str, task: str | None) -> None:
         """An LLM can serve any scorer."""

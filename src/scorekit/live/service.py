@@ -207,7 +207,9 @@ class LiveScoring:
         if alerts := self._alerts.peek():
             alerts.check_now(min(self.exit_timeout, _LAST_ALERT_WAIT))
         if owing:
-            log.warning("Some scores are still pending. The next process with their scorers makes them.")
+            outages = {judge.outage for each in owing for judge in self.roster.versions[each].judges if judge.outage}
+            pending = "Some scores are still pending. The next process with their scorers makes them."
+            log.warning("%s", " ".join([*sorted(outages), pending]))
 
     def _start_recorder(self) -> Recorder:
         # `atexit` is too late to start threads or resolve hosts, and multiprocessing's children skip it.

@@ -86,7 +86,7 @@ class Worker(Engine):
 
     def in_outage(self, assignee: Assignee) -> bool:
         is_paused = self._paused_until.get(assignee, 0) > time.monotonic()
-        return is_paused or any(judge.is_down for judge in self._roster.versions[assignee].judges)
+        return is_paused or any(judge.outage for judge in self._roster.versions[assignee].judges)
 
     def take_over(self) -> None:
         with self.store.database.read() as connection:
