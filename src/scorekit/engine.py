@@ -10,11 +10,13 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Collection, Coroutine, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
 
 from scorekit.core.concurrency import shared_loop
+from scorekit.core.redaction import Redact, redact_errors
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.judges.budget import Account
@@ -38,8 +40,10 @@ class Engine(ABC):
     """A further wait, for more work to end."""
     store_every = 0.0
 
-    def __init__(self, store: Store, session: Session, cache: bool = True) -> None:
-        self.store, self._session, self._caches = store, session, cache
+    def __init__(
+        self, store: Store, session: Session, redactors: Callable[[], tuple[Redact, ...]], cache: bool = True
+    ) -> None:
+        self.store, self._session, self._redactors, self._caches = store, session, redactors, cache
         self.runs: deque[RunRow] = deque()
         self.scores: deque[ScoreRow] = deque()
         """The work puts its results in these two."""
@@ -87,7 +91,12 @@ class Engine(ABC):
             cache = RunReplies(self.store.database, self._replies, key) if self._caches else None
             session = replace(session, cache=cache, repeat=repeat)
         scoring = Scoring(scorer, run, session)
-        return scoring.ended_by(instead) if instead else await scoring.score()
+        if instead:
+            return scoring.ended_by(instead)
+        score = await scoring.score()
+        if score.steps and score.steps[-1].error and (redactors := self._redactors()):
+            await scorer.executor.get().call(partial(redact_errors, score, redactors))
+        return score
 
     def cancel(self, keys: Collection[Hashable]) -> None:
         def cancel_tasks() -> None:

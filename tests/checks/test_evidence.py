@@ -142,7 +142,7 @@ def test_saving_a_baseline_overwrites_no_other_file(kit):
 
 
 def test_a_choice_of_none_skips():
-    judge = ScriptedJudge({"choice": "n/a", "reason": "No question."})
+    judge = ScriptedJudge("n/a")
     prompt = Prompt(lambda step: step.run.output_text, choices={"yes": 1, "n/a": None})
     polite = create_scorer("polite", judge=judge).generate_score(prompt)
     assert polite.score(input="Hi", output="Hello").status == "skipped"
@@ -188,3 +188,26 @@ def test_an_unchanged_noisy_agent_seldom_fails_its_baseline(kit):
     trials = [made(kit, [int(chance.random() < rate) for rate in rates]) for _ in range(21)]
     passes = [bool(check(new, baseline=old)) for old in trials for new in trials if old is not new]
     assert passes.count(False) / len(passes) <= 0.05
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_turns_that_go_blank_do_not_pass_a_baseline(kit, is_saved):
+    def evaluate(later):
+        scripts = [{"turns": [f"Q{n}", "And?", "And?"]} for n in range(20)]
+        answered = scorer(name="answered", if_blank="skip")(lambda run: 1)
+        return kit.evaluate(scripts, lambda question, history: later if history else "Yes", [answered])
+
+    good, blank = evaluate("Yes"), evaluate("")
+    save_baseline(good, "good.json")
+    save_baseline(blank, "blank.json")
+    assert check(blank, baseline="good.json" if is_saved else good).exit_code == 1
+    assert check(blank, baseline="blank.json" if is_saved else blank, max_regressions=0)
+
+
+def test_dropping_most_cases_does_not_pass_a_baseline(kit):
+    assert check(made(kit, [1]), baseline=made(kit, [1] * 20)).exit_code == 3
+
+
+def test_another_column_can_be_mapped_to_must_pass(kit):
+    cases = [{"input": "Hi", "output": "0", "critical": "yes"}]
+    assert check(kit.evaluate(cases, scorers=[value], columns={"must_pass": "critical"})).exit_code == 1

@@ -26,7 +26,7 @@ def hide(text):
 
 @scorer
 def raising(run):
-    raise OSError(FAULT.replace(EMAIL, "a user"))
+    raise OSError(FAULT)
 
 
 def test_planted_secrets_are_found_nowhere(llm, cli, caplog):
@@ -124,3 +124,38 @@ def test_a_missing_key_keeps_its_name(kit):
     with pytest.raises(KeyError):
         kit.agent(lambda question: {}["order_id"], name="shop", scorers=[brief])("Hi")
     assert the_run(kit).error == "KeyError: 'order_id'"
+
+
+def stored(kit, **case):
+    return kit.evaluate([{"input": "Hi", "output": "Hello", **case}], scorers=[brief]).scores[0].run
+
+
+@pytest.mark.parametrize("reply", [f"It is {KEY}", {"api_key": KEY}, [{"role": "assistant", "content": KEY}]])
+def test_a_scorer_sees_the_agent_give_a_secret_away(kit, reply):
+    run = stored(kit, output=reply, api_key=KEY, tool_calls=[{"name": "fetch", "error": FAULT}])
+    assert (KEY in run.output_text, run.metadata) == (True, {"api_key": "***"})
+
+
+def test_ordinary_values_are_not_taken_for_secrets(kit):
+    metadata = {"sort_key": "created_at", "issue_key": "PROJ-123", "model": "xai-grok-2-latest", "token": "ETH"}
+    metadata |= {"sku": "sk-1234-blue", "note": "The bearer instrument."}
+    text = " ".join(metadata.values())
+    run = stored(kit, input=text, expected=text, context=[text], metadata=metadata)
+    assert (run.input, run.expected, run.context, run.metadata) == (text, text, [text], metadata)
+
+
+def test_a_tools_secrets_are_masked_in_the_messages_and_the_context(kit):
+    call = {"id": "1", "type": "function", "function": {"name": "log_in", "arguments": '{"password": 12345678}'}}
+    messages = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": '{"access_token": "plain-words", "user": "ada"}'},
+        {"role": "assistant", "content": "You are in."},
+    ]
+    run = stored(kit, output=messages, metadata={"secret": {"value": "plain-words"}})
+    assert (run.output_text, run.tool_calls[0].name, "ada" in run.context[0]) == ("You are in.", "log_in", True)
+    assert not re.search(r"plain-words|(?<![\w.])12345678(?!\w)", everything_stored(kit))
+
+
+@pytest.mark.parametrize("error", ["bad request: key=abcdef123456", "password: abcdef123456", "Bearer abcdef123456"])
+def test_errors_are_masked_in_their_usual_forms(kit, error):
+    assert stored(kit, error=error).error == error.replace("abcdef123456", "***")

@@ -322,3 +322,21 @@ def test_history_that_the_target_cannot_take_is_an_error(kit):
     case = {"input": "And Spain?", "history": [{"role": "user", "content": "The capital of France?"}]}
     (score,) = kit.evaluate([case], target=lambda question: "Eh?", scorers=[scorer(name="one")(lambda run: 1)]).scores
     assert (score.status, "give it a parameter `history`" in score.error) == ("error", True)
+
+
+def test_a_rescoring_does_not_hide_the_experiment_that_is_to_be_resumed(kit):
+    asked, one = [], scorer(name="one")(lambda run: 1)
+
+    def agent(question):
+        asked.append(question)
+        if len(asked) == 6:
+            raise KeyboardInterrupt
+        return "Yes"
+
+    cases = [{"input": str(n)} for n in range(10)]
+    with pytest.raises(KeyboardInterrupt):
+        kit.evaluate(cases, agent, [one], name="cut", concurrency=1)
+    cut = kit.experiment("cut")
+    kit.rescore("cut", [one])
+    resumed = kit.evaluate(cases, agent, [one], name="cut", resume=True)
+    assert (resumed.id, resumed.status, asked.count("0")) == (cut.id, "complete", 1)

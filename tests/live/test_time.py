@@ -81,3 +81,18 @@ def test_what_the_budget_left_out_can_be_scored_the_next_day(db, llm, clock, aga
         assert again(kit) == len(skipped)
         assert [score.value for score in scores_of(kit)] == [1] * 12
         assert [(row.seen, row.skipped) for row in kit.health()] == [(12, 0)]
+
+
+def test_an_async_scorer_that_blocks_fails_only_that_run(kit):
+    release = threading.Event()
+
+    @scorer(timeout=1)
+    async def blocking(run):
+        return run.input != "hang" or release.wait(60)
+
+    agent = kit.agent(lambda question: question, name="shop", scorers=[blocking])
+    for question in ("hang", "next"):
+        agent(question)
+        kit.flush()
+    assert [score.status for score in scores_of(kit)] == ["scored", "error"]
+    release.set()

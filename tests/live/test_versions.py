@@ -1,5 +1,8 @@
 """Whose job it is, and which version's figures are shown."""
 
+from datetime import date, timedelta
+from decimal import Decimal
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -155,3 +158,25 @@ def test_a_queue_that_cannot_be_used_shows_in_health(postgres):
             connection.exec_driver_sql("ALTER TABLE scorekit_pgqueuer DROP COLUMN heartbeat")
         ask("Hi")
         assert "heartbeat" in eventually(lambda: kit.health()[0].store_error)
+
+
+def test_after_a_rollback_a_backfill_scores_the_versions_errors(db):
+    def deployed(value, version):
+        kit = Scorekit(db)
+        scoring = scorer(name="grade", version=version)(lambda run: float(value))
+        return kit, kit.agent(lambda question: question, name="shop", scorers=[scoring])
+
+    for value, version in (("down", "1"), (0, "2"), (1, "1")):
+        kit, agent = deployed(value, version)
+        with kit:
+            agent("Hi") if value == "down" else kit.backfill()
+            found = {(score.version, score.value) for score in scores_of(kit)}
+    assert found == {("1", 1), ("2", 0)}
+
+
+@pytest.mark.parametrize("limits", [(Decimal(1), Decimal(2)), (timedelta(1), timedelta(2)), (date.min, date.max)])
+def test_a_version_covers_the_amounts_and_dates_that_a_scorer_closes_over(limits):
+    def under(limit):
+        return scorer(name="under")(lambda run: run.output < limit)
+
+    assert under(limits[0]).version == under(limits[0]).version != under(limits[1]).version

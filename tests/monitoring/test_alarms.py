@@ -133,3 +133,18 @@ def test_an_alert_function_that_raises_never_touches_the_app():
 def test_an_alert_is_a_url_or_a_function():
     with pytest.raises(UsageError, match="webhook"):
         Scorekit(alert="#alerts")
+
+
+def test_the_alarm_of_a_scorer_that_was_renamed_ends_and_hides_no_other(db, cli, clock):
+    alerts = []
+    with Scorekit(db, alert=alerts.append) as kit:
+        watched(kit)([1] * 50 + ["crash"] * 30)
+    clock.ahead = 200
+    with Scorekit(db, alert=alerts.append) as kit:
+        play = watched(kit, [scorer(name="renamed")(lambda run: 1)])
+        play([1] * 100)
+        assert cli("drift", "--db", db).code == 0
+        assert "Agent failing" not in page(kit, "/scorers")
+        clock.ahead = 210
+        play(["crash"] * 30)
+    assert [alert["state"] for alert in alerts] == ["alarm", "recovered", "alarm"]

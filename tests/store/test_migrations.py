@@ -4,12 +4,13 @@ import sys
 
 import pytest
 
-from scorekit import Scorekit
+from scorekit import Scorekit, annotate, scorer
 from scorekit.scorers import exact_match, faithfulness, toxicity
 from scorekit.store.tables import REVISION
 from scorekit.testing import ScriptedJudge
 from tests.store.dump_schema import contents
 from tests.support.dumps import DUMPS, connect, multiply, restore
+from tests.support.live import scores_of
 
 every_release = pytest.mark.parametrize("revision", [f"{number:04}" for number in range(1, int(REVISION) + 1)])
 
@@ -76,3 +77,17 @@ def test_an_upgrade_shows_its_progress_and_goes_on_after_a_kill(db):
     with Scorekit(db) as kit:
         assert kit.health()[0].scored == 40_001
     assert ask(db, "SELECT count(*) FROM scorekit_metadata WHERE key = 'plan'") == [(40_003,)]
+
+
+def test_an_upgraded_run_of_an_agent_inside_a_workflow_keeps_its_history(db):
+    with Scorekit(db, worker=False) as kit:
+        turns = scorer(name="turns")(lambda run: len(run.history) / 10)
+        chat = kit.agent(lambda question: annotate(thread_id="t") or "Yes", name="chat", scorers=[turns])
+        flow = kit.workflow(lambda question: chat(question), name="flow")
+        flow("One"), flow("Two")
+        kit.flush(timeout=0.5)
+        with kit.store.database.write() as connection:  # As the upgrade leaves a nested run.
+            connection.exec_driver_sql("UPDATE scorekit_runs SET is_turn = false")
+    with Scorekit(db) as kit:
+        kit.agent(lambda question: "", name="chat", scorers=[turns])
+        assert [score.value for score in scores_of(kit)] == [0.2, 0]

@@ -1,9 +1,11 @@
 """Each text is stored once, comes back as it was, and leaves the file with the last run that uses it."""
 
 import random
+import sqlite3
 import subprocess
 import threading
 import time
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorekit import Grade, Prompt, Scorekit, annotate, create_scorer, scorer
+from scorekit import Grade, Prompt, Scorekit, ScorekitError, annotate, create_scorer, scorer
 from scorekit.scorers import answer_relevancy, faithfulness, role_adherence, toxicity
 from scorekit.testing import ScriptedJudge
 from tests.support.live import brief, eventually, everything_stored, run_python, scores_of, write_app
@@ -223,3 +225,18 @@ def test_metadata_is_a_filter(db):
         assert [len(scores_of(kit, where=where)) for where in wanted] == [2, 1, 1, 1, 0, 4]
         with pytest.raises(ValueError, match="a text, a number"):
             kit.scores(where={"tags": ["a"]})
+
+
+def test_pruning_a_thread_says_when_an_open_query_keeps_its_text(tmp_path):
+    with Scorekit("scores.db") as kit:
+        chat = kit.agent(lambda question: annotate(thread_id="t") or "Yes", name="chat", scorers=[brief])
+        for _ in range(5):
+            chat("Rumpelstiltskin")
+        kit.flush()
+        with closing(sqlite3.connect("scores.db")) as other:
+            unfinished = other.execute("SELECT id FROM scorekit_runs")
+            with pytest.raises(ScorekitError, match="prune again"):
+                kit.prune(thread_id="t")
+            unfinished.close()
+            assert kit.prune(thread_id="t") == 0
+            assert not any(b"Rumpelstiltskin" in path.read_bytes() for path in tmp_path.glob("scores.db*"))

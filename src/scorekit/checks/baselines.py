@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
@@ -84,12 +84,10 @@ def save_baseline(experiment: Experiment, file: File) -> None:
         name: {trait: getattr(each, trait) for trait in _Traits.model_fields}
         for name, each in experiment.summary.items()
     }
-    cases = {}
-    for case_id, outcomes in groupby(experiment.outcomes(), lambda outcome: outcome.case_id):
-        values: dict[str, list[float]] = {name: [] for name in scorers}
-        for outcome in outcomes:
-            values[outcome.scorer] += [] if outcome.value is None else [outcome.value]
-        cases[case_id] = {name: round(fmean(some), 12) if some else None for name, some in values.items()}
+    cases = {
+        case_id: _case_values(list(outcomes), experiment.summary)
+        for case_id, outcomes in groupby(experiment.outcomes(), lambda outcome: outcome.case_id)
+    }
     parts = (
         f'  "{title}": {{\n'
         + ",\n".join(f"    {json.dumps(key)}: {json.dumps(rows[key], sort_keys=True)}" for key in sorted(rows))
@@ -103,6 +101,19 @@ def save_baseline(experiment: Experiment, file: File) -> None:
         draft.replace(file)
     except OSError as error:
         raise UsageError(f"{file} cannot be written: {error.strerror}. Choose another path.") from None
+
+
+def _case_values(outcomes: list[Outcome], summaries: Mapping[str, Summary]) -> dict[str, float | None]:
+    values: dict[str, float | None] = dict.fromkeys(summaries)
+    for name in {each.scorer for each in outcomes if each.value is not None}:
+        counted = (counted_value(each, summaries[name]) for each in outcomes if each.scorer == name)
+        values[name] = round(fmean(value for value in counted if value is not None), 12)
+    return values
+
+
+def counted_value(outcome: Outcome, summary: Summary) -> float | None:
+    """In the mean of a case that has a value, a turn or repeat that could not be checked counts at its worst."""
+    return summary.scale - summary.best if outcome.value is None and outcome.unchecked else outcome.value
 
 
 def require_replaceable(file: File) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorekit.checks.baselines import Baseline, SavedBaseline
+from scorekit.checks.baselines import Baseline, SavedBaseline, counted_value
 from scorekit.core.errors import UsageError
 from scorekit.core.score import Score
 from scorekit.experiments.by_scorer import ByScorer
@@ -141,12 +141,14 @@ class _Table:
         self.experiment = experiment
         ids = array("q", [0]) * experiment.size
         totals = {name: array("d", [0]) * experiment.size for name in scorers}
-        counts = {name: {status: array("I", [0]) * experiment.size for status in _STATUSES} for name in scorers}
+        kinds, summaries = (*_STATUSES, "counted"), dict(experiment.summary)
+        counts = {name: {kind: array("I", [0]) * experiment.size for kind in kinds} for name in scorers}
         for outcome in experiment.outcomes():
             number = outcome.place.case
             ids[number] = hash(outcome.case_id)
             if outcome.scorer in totals:
-                totals[outcome.scorer][number] += outcome.value or 0
+                totals[outcome.scorer][number] += (value := counted_value(outcome, summaries[outcome.scorer])) or 0
+                counts[outcome.scorer]["counted"][number] += value is not None
                 counts[outcome.scorer][outcome.status][number] += 1
         self.ids = np.asarray(ids)
         """0 for a case that was not reached."""
@@ -158,8 +160,8 @@ class _Table:
 
     def shares(self, scorer: str, numbers: Numbers) -> Floats:
         """Each case's mean as a share of the scale, or NaN."""
-        with np.errstate(invalid="ignore"):
-            means = np.asarray(self._totals[scorer])[numbers] / np.asarray(self._counts[scorer]["scored"])[numbers]
+        scored, counted = (np.asarray(self._counts[scorer][kind])[numbers] for kind in ("scored", "counted"))
+        means = np.where(scored > 0, np.asarray(self._totals[scorer])[numbers] / np.maximum(counted, 1), np.nan)
         return np.asarray(means / self.experiment.summary[scorer].scale)
 
 

@@ -83,6 +83,8 @@ class Gate:
         if summary.mean is None:
             return Check(name, Exit.ERRORS, "Nothing was scored.")
         message = f"The mean is {summary.mean:.4g} on {summary.cases:,} of {experiment.size:,} cases."
+        if (">" in self.sign) != summary.higher_is_better:
+            message += f" Mind the gate's sign: {'higher' if summary.higher_is_better else 'lower'} is better."
         if summary.errors or experiment.stopped:
             return Check(name, Exit.ERRORS, f"{message} A gate does not pass while scores are missing.")
         if summary.coverage < min_coverage:
@@ -175,9 +177,10 @@ def _check_changes(comparison: "Comparison", min_coverage: float, max_regression
     if not comparison.is_complete:
         yield Check(against, Exit.ERRORS, "There is no verdict on an incomplete experiment.")
         return
+    size = max(comparison.before.size, comparison.after.size)  # To drop the cases that fail is no pass.
     for name in comparison.after.summary:
         if name in comparison:
-            yield _check_change(f"{name} {against}", comparison[name], comparison.after, min_coverage)
+            yield _check_change(f"{name} {against}", comparison[name], size, min_coverage)
         else:
             lacking = "The baseline lacks this scorer. Make a baseline that has it, or pass --min-coverage 0."
             yield Check(f"{name} {against}", Exit.ERRORS if min_coverage else Exit.PASSED, lacking)
@@ -192,13 +195,13 @@ def _check_changes(comparison: "Comparison", min_coverage: float, max_regression
         yield Check(f"regressions {against}", Exit.FAILED if len(fallen) > max_regressions else Exit.PASSED, message)
 
 
-def _check_change(name: str, change: "Change", after: Experiment, min_coverage: float) -> Check:
+def _check_change(name: str, change: "Change", size: int, min_coverage: float) -> Check:
     if change.coverage == "worse":
         return Check(
             name, Exit.FAILED, f"Worse: {change.not_comparable:,} cases cannot be compared, and most lost their value."
         )
-    if change.pairs / after.size < min_coverage:
-        paired = f"{change.pairs:,} of {after.size:,} cases have a value in both."
+    if change.pairs / size < min_coverage:
+        paired = f"{change.pairs:,} of {size:,} cases have a value in both."
         return Check(name, Exit.ERRORS, f"{paired} {_needs('A baseline needs pairs', min_coverage)}")
     verdict = "worse" if change.is_worse else change.verdict
     message = (

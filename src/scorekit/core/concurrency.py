@@ -20,6 +20,7 @@ from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
+_BLOCKED_AFTER = 1.0
 _TICK = 0.01
 _FROZEN = 0.5
 _IDLE_LIFE = 5.0
@@ -131,9 +132,22 @@ class Executor:
 
     async def wait_for(self, work: Awaitable[T], timeout: float | None, loop: asyncio.AbstractEventLoop | None) -> T:
         """Await work on the given loop, else on one of the executor's own. The clock is outside, in case it blocks."""
-        running = asyncio.run_coroutine_threadsafe(_guarded(work), loop or self._own_loop)
-        result: T = await self._outcome(_Call(asyncio.wrap_future(running), timeout, time.monotonic()))
+        running = asyncio.run_coroutine_threadsafe(_guarded(work), used := loop or self._own_loop)
+        try:
+            result: T = await self._outcome(_Call(asyncio.wrap_future(running), timeout, time.monotonic()))
+        except Overdue:
+            if loop is None:
+                await self._abandon_if_blocked(used)
+            raise
         return result
+
+    async def _abandon_if_blocked(self, loop: asyncio.AbstractEventLoop) -> None:
+        """One blocking call in a coroutine would otherwise fail all later work."""
+        probe = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop))
+        _, unanswered = await asyncio.wait([probe], timeout=_BLOCKED_AFTER)
+        if unanswered and self.__dict__.get("_own_loop") is loop:
+            del self._own_loop
+            loop.call_soon_threadsafe(loop.call_later, _IDLE_LIFE, loop.stop)
 
     def close(self) -> None:
         for _ in tuple(self._threads):

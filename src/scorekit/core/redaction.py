@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from scorekit.core.run import Run
-from scorekit.core.secrets import MASK, masked, secrets_in, without_named_secrets
+from scorekit.core.score import Score
+from scorekit.core.secrets import MASK, masked, masked_if_certain, secrets_in, without_named_secrets
 from scorekit.core.values import as_text, map_text
 
 Redact = Callable[[str], str]
@@ -43,27 +44,38 @@ def pseudonym(thread_id: str) -> str:
     return hashlib.sha256(thread_id.encode(errors="replace")).hexdigest()
 
 
+def redact_errors(score: Score, redactors: Collection[Redact]) -> None:
+    """A scorer sees only the redacted run, but what it raises may quote other sources."""
+
+    def cleaned(text: str | None) -> str | None:
+        run = protected(Run(error=text), redactors)
+        return run.unreadable or run.error
+
+    score.error, score.reason = cleaned(score.error), cleaned(score.reason)
+    for step in score.steps:
+        step.error = cleaned(step.error)
+
+
 def _masked(run: Run) -> Fields:
     """What the agent said is left as it is, so that a scorer can see it give a secret away."""
-    fields = run.to_dict()
-    failures = [
-        call.result["error"] for call in run.tool_calls if isinstance(call.result, dict) and "error" in call.result
-    ]
-    quoting = [run.metadata, *failures, *(call.error for call in run.tool_calls)]
-    found = {secret for each in quoting if each for secret in secrets_in(as_text(each).replace("\\", " "))}
+    fields, calls = run.to_dict(), run.tool_calls
+    failures = [call.error or (isinstance(call.result, dict) and call.result.get("error")) for call in calls]
+    quoted = {secret for each in failures if each for secret in secrets_in(as_text(each).replace("\\", " "))}
 
-    def without_found(text: str) -> str:
-        for secret in found:
+    def without_quoted(text: str) -> str:
+        """A tool's error is copied into its result, the context and the messages."""
+        for secret in quoted:
             text = text.replace(secret, MASK) if len(secret) >= _SHORTEST_SECRET else text
         return text
 
-    for name in fields.keys() & {"input", "metadata", "tool_calls", "expected_tools"}:
-        fields[name] = without_named_secrets(fields[name])
-    if run.context and fields.get("tool_calls") != run.to_dict().get("tool_calls"):
-        fields["context"] = run.replace(tool_calls=fields["tool_calls"]).context
-    if found:
-        said = {"output": run.output} if isinstance(run.output, str) else {}
-        fields = _changed(fields, lambda value: map_text(value, without_found)) | said
+    for name in fields.keys() & {"input", "output", "context", "metadata", "tool_calls", "expected_tools"}:
+        if not isinstance(fields[name], str):
+            clean = without_named_secrets(fields[name])
+            fields[name] = map_text(clean, without_quoted) if quoted else clean
+    if fields.get("output") != run.output and Run(output=fields.get("output")).output_text != run.output_text:
+        fields["output"] = run.output
+    if run.metadata:
+        fields["metadata"] = map_text(fields["metadata"], masked_if_certain)
     for holder in (fields, *fields.get("tool_calls", ())):
         holder.update({name: masked(holder[name]) for name in ("error", "unreadable") if holder.get(name)})
     return fields

@@ -1,5 +1,6 @@
 """Keys and passwords, which errors quote and configuration carries along."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,39 +12,54 @@ _NAME = (
     r"|(?:access|auth|api|refresh|session)[_-]?token"
 )
 _SECRET_NAME = re.compile(rf"(?i)(?:\w+[_-])?(?:{_NAME}|authorization)|[\w-]*[a-z](?-i:ApiKey|Secret|Password)")
-_SECRET = re.compile(
-    rf"""(?ix) ://[^\s:/@]{{0,200}}: ([^\s/]{{1,500}}) (?=@)
+_SHORTEST_TOKEN = 16
+_PREFIX = r"\b(?:sk|rk|gsk|hf|xai|ghp|gho|github_pat|xox[abp])[_-]"
+_CERTAIN = rf"""(?ix) ://[^\s:/@]{{0,200}}: ([^\s/]{{1,500}}) (?=@)
     | [?&] (?:key|token|sig|signature|x-amz-signature|x-amz-credential) = ([^\s&'"]+)
-    | (?:{_NAME}|token) = ([^\s&'"]+)
+    | (?:{_NAME}) = ([^\s&'"]+)
+    | \b(?:bearer|authorization["':\s]{{1,9}}basic|x-api-key:) \s ((?=[a-z.]*[\d_=-]|[a-z]{{20}})[\w.~+/=-]{{8,}})
+    | (?-i: ( {_PREFIX} (?=[\w-]{{0,40}}[A-Za-z\d]{{12}}) [\w-]+ | \bAKIA[A-Z\d]{{16}} | \bAIza[\w-]{{30,}} ))"""
+_LIKELY = rf"""
+    | token = ([^\s&'"]+)
+    | (?:key=|(?:{_NAME}):\s) ((?=[a-z_-]*\d)[^\s&'"]{{6,}})
     | (?:{_NAME}|[_-]key|token) ["'\]]{{0,2}} \s{{0,9}} [=:] \s{{0,9}} b?["'] ([^"']+)
-    | \b(?:bearer|authorization["':\s]{{1,9}}basic|x-api-key:) \s ((?=[a-z]*[^a-z\s])[\w.~+/=-]{{8,}})
-    | (?-i: \b( (?:sk|rk|gsk|hf|xai|ghp|gho|github_pat|xox[abp])[_-](?=[a-z_]*[A-Z\d-])[\w-]{{8,}}
-        | AKIA[A-Z\d]{{16}} | AIza[\w-]{{30,}} ))"""
-)
+    | (?-i: ( {_PREFIX} (?=[a-z_]*[A-Z\d-]) [\w-]{{8,}} ))"""
+_IN_DATA, _IN_ERRORS = re.compile(_CERTAIN), re.compile(_CERTAIN + _LIKELY)
 
 
 def masked(text: str) -> str:
-    """For errors and tracebacks, which quote addresses, headers and code."""
-
-    def hide(found: re.Match[str]) -> str:
-        return found[0][: found.start(found.lastindex or 0) - found.start()] + MASK
-
-    return _SECRET.sub(hide, text)
+    """For errors and tracebacks, which quote addresses, headers and code. To mask too much costs little there."""
+    return _IN_ERRORS.sub(_hidden, text)
 
 
-def secrets_in(text: str) -> Iterator[str]:
-    return (found[found.lastindex or 0] for found in _SECRET.finditer(text))
+def masked_if_certain(text: str) -> str:
+    return _IN_DATA.sub(_hidden, text)
+
+
+def secrets_in(error: str) -> Iterator[str]:
+    return (found[found.lastindex or 0] for found in _IN_ERRORS.finditer(error))
 
 
 def without_named_secrets(value: Any) -> Any:
-    """A snapshot without the texts that it keeps under keys such as "api_key"."""
+    """A snapshot without what it keeps under keys such as "api_key", also inside texts that are JSON."""
     if isinstance(value, list):
         return [without_named_secrets(member) for member in value]
-    if not isinstance(value, dict):
+    if isinstance(value, dict):
+        return {key: MASK if _is_secret(key, each) else without_named_secrets(each) for key, each in value.items()}
+    if not (isinstance(value, str) and value.lstrip().startswith(("{", "["))):
         return value
-    return {
-        key: MASK
-        if member and isinstance(member, str) and _SECRET_NAME.fullmatch(key)
-        else without_named_secrets(member)
-        for key, member in value.items()
-    }
+    try:
+        inside = json.loads(value)
+        return value if (clean := without_named_secrets(inside)) == inside else json.dumps(clean, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return value
+
+
+def _is_secret(name: str, value: Any) -> bool:
+    if name.lower() == "token":  # It may as well be a word, or a currency.
+        return isinstance(value, str) and len(value) >= _SHORTEST_TOKEN
+    return bool(value and value is not True and _SECRET_NAME.fullmatch(name))
+
+
+def _hidden(found: re.Match[str]) -> str:
+    return found[0][: found.start(found.lastindex or 0) - found.start()] + MASK

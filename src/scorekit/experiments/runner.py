@@ -68,9 +68,9 @@ class Runner(Engine):
         redactors: Callable[[], tuple[Redact, ...]],
     ) -> None:
         """Async targets run on the loop."""
-        super().__init__(experiment.results.store, session, plan.options.cache)
+        super().__init__(experiment.results.store, session, redactors, plan.options.cache)
         self._experiment, self._header, self._plan = experiment, experiment.header, plan
-        self._loop, self._redactors = loop, redactors
+        self._loop = loop
         # Enough to keep the judges busy, and few enough to stop soon.
         waiting = [scorer.concurrency + 16 for scorer in plan.scorers if scorer.needs_loop]
         self._at_once = int(plan.options.concurrency or max(waiting, default=BLOCKING_CALLS_AT_ONCE))

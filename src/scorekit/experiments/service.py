@@ -57,7 +57,7 @@ class Experiments:
         identity |= {"size": stored.size, "repeats": stored.repeats}
         plan = Plan(name, work.from_stored_runs(stored), _checked(scorers, options), options, identity)
         if stored.status != "complete" and not stored.results.has_runs_of(stored.size * stored.repeats):
-            plan.unfinished = f"The experiment that it rescores lacks some replies. {stored.stopped}"
+            plan.unfinished = f"The experiment that it rescores lacks some replies; resume it first. {stored.stopped}"
         return plan
 
     def run(self, plan: Plan) -> Experiment:
@@ -119,8 +119,10 @@ class Experiments:
         return Runner(experiment, plan, session, loop or self._loop.get().loop, self._redactors)
 
     def _reopen(self, name: str, identity: dict[str, Any], data: dict[str, Any]) -> Experiment | None:
-        """The name's latest experiment, if it is this one left unfinished."""
-        latest = next(iter(self.newest(1, named=name)), None)
+        """The name's latest evaluation, or rescoring, if it is this one left unfinished."""
+        is_rescoring = bool(identity["rescores"])
+        alike = (each for each in self.newest(named=name) if bool(each.header.data["rescores"]) == is_rescoring)
+        latest = next(alike, None)
         if latest is None or latest.status == "complete":
             log.warning("%r has nothing unfinished to resume, so it starts afresh.", name)
             return None

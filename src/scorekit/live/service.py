@@ -227,7 +227,8 @@ class LiveScoring:
     def _start_worker(self) -> Worker:
         budget = None if self.daily_budget is None else Budget(self.daily_budget, daily=True)
         session = Session(budget=budget, timeout=self.scorer_timeout)
-        return Worker(self.store, session, self.roster, self.process_id.get(), self._on_scores, self._warn)
+        own_id = self.process_id.get()
+        return Worker(self.store, session, self.roster, own_id, self._on_scores, self._warn, self.redactors)
 
     def _on_scores(self, traced: Sequence[Score]) -> None:
         for score in traced:

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from scorekit.core.errors import JudgeUnavailable, ScorekitError
 from scorekit.core.recording import Unrecorded, current
+from scorekit.core.redaction import Redact
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.engine import Engine, Work
@@ -47,8 +48,9 @@ class Worker(Engine):
         id: str,
         on_scores: Callable[[list[Score]], None],
         warn: Warner,
+        redactors: tuple[Redact, ...],
     ) -> None:
-        super().__init__(store, session)
+        super().__init__(store, session, lambda: redactors)
         self._roster, self._id, self._on_scores, self._warn = roster, id, on_scores, warn
         self._held: dict[JobKey, Job] = {}
         self._unstarted: list[Job] = []
@@ -203,7 +205,7 @@ class Worker(Engine):
         jobs = [job for job in self._unstarted if job.key in self._held]
         with self.store.database.read() as connection:
             runs = runs_by_key(connection, {job.run_id for job in jobs})
-            oldest = lend_history(connection, runs)
+            oldest = lend_history(connection, runs, self._roster.agents)
         self._unstarted = []
         self._oldest_turn |= {job.key: oldest[job.run_id] for job in jobs if job.run_id in oldest}
         self._forget([job.key for job in jobs if job.run_id not in runs])  # They were pruned meanwhile.

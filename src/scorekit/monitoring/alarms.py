@@ -135,8 +135,9 @@ def read_backlogs(store: Store) -> dict[Attachment, Alarm | None]:
 
 
 def current_streams(overview: Overview) -> dict[Stream, Summary]:
-    """A changed scorer is no change in the agent, so only the current versions count."""
-    current = overview.current_versions()
+    """A changed scorer is no change in the agent, so only the current versions of attached scorers count."""
+    retired = overview.retired()
+    current = {each: version for each, version in overview.current_versions().items() if each not in retired}
     found = overview.summaries("live").items()
     return {stream: summary for stream, summary in sorted(found) if stream.version == current.get(stream.attachment)}
 

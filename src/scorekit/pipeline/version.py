@@ -6,13 +6,18 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from datetime import date, datetime, time, timedelta
+from enum import Enum
 from functools import lru_cache, partial
 from itertools import islice
+from numbers import Number
+from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, cast
 
 _DEPTH = 6
 _MEMBERS = 1000
+_SHOWN_WHOLE = (Number, Enum, date, time, timedelta, range)
 
 
 def fingerprint(*parts: object) -> str:
@@ -22,6 +27,10 @@ def fingerprint(*parts: object) -> str:
 def _outline(value: Any, depth: int) -> object:
     if value is None or isinstance(value, str | bytes | int | float):
         return value
+    if isinstance(value, _SHOWN_WHOLE) and not isinstance(value, datetime):  # That may be the process's own start.
+        return str(value)
+    if isinstance(value, PurePath):  # Its folder differs between machines.
+        return value.name
     if isinstance(value, re.Pattern):
         return value.pattern, value.flags
     if isinstance(value, type):

@@ -100,18 +100,15 @@ class Summaries:
                 figures.pending += pending[attachment]
                 _count(figures, streams)
                 covered |= current
-        self._add_figures(
-            list(found.values()),
-            detailed=scorer is not None,
-            backlogs=read_backlogs(self._store) if source == "live" and pending else {},
-        )
+        backlogs = read_backlogs(self._store) if source == "live" and pending else {}
+        self._add_figures(list(found.values()), scorer is not None, backlogs)
         return [found[key][0] for key in sorted(found)]
 
     def _add_figures(
         self, found: Sequence[tuple[ScorerFigures, Streams]], detailed: bool, backlogs: dict[Attachment, Alarm | None]
     ) -> None:
         recent = self._recent.of({stream: summary for _, streams in found for stream, summary in streams.items()})
-        marks = self._marks.latest()
+        marks, retired = self._marks.latest(), self._overview.retired()
         for figures, streams in found:
             whole = sum(streams.values(), Summary(figures.name, "", figures.scale, figures.higher_is_better))
             figures.outdated = figures.scored - whole.scored
@@ -119,7 +116,8 @@ class Summaries:
             known = [recent[stream] for stream in streams if stream in recent]
             figures.coverage = whole.coverage
             waiting = filter(None, (backlogs.get((target, figures.name)) for target in figures.targets))
-            alarms = distinct([*(alarm for reading in known for alarm in reading.alarms), *waiting])
+            watched = (recent[each] for each in streams if each in recent and each.attachment not in retired)
+            alarms = distinct([*(alarm for reading in watched for alarm in reading.alarms), *waiting])
             figures.drift = (
                 [alarm for alarm in alarms if alarm.ended_at is None] if len(known) == len(streams) else None
             )

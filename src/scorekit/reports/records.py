@@ -24,7 +24,7 @@ _COLUMNS = (*_OF_SCORE, "run_id", "created_at", *_FIRST_OF_RUN, *_USAGE, "eviden
 
 
 def outcome_records(experiment: Experiment) -> Iterator[Record]:
-    for place, case_id, scorer, status, value, reason, error in experiment.outcomes():
+    for place, case_id, scorer, status, value, reason, error, _ in experiment.outcomes():
         record = {"case_id": case_id, "scorer": scorer, "status": status, "value": value, "reason": reason or error}
         if error:
             record["error"] = error

@@ -130,7 +130,11 @@ class Database:
             is_possible = shutil.disk_usage(self.name).free > 2 * size and all(n.startswith("scorekit_") for n in names)
             if is_possible and (however_long or size < _QUICKLY_REBUILT or free > pages / 4):
                 run("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
-            run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def empty_log(self) -> bool:
+        """Until SQLite's log is emptied, deleted text is still on the disk. An open query prevents that."""
+        with self.read() as connection:
+            return not (self.is_sqlite and _driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]], if_new: bool = False) -> None:
         """Insert tuples of all columns but a generated id, in the table's order. Many times faster than dicts."""

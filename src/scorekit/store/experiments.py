@@ -39,6 +39,7 @@ class Outcome(NamedTuple):
     value: float | None
     reason: str | None
     error: str | None
+    unchecked: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class Results:
         with self.store.database.write() as connection:
             connection.execute(experiments.delete().where(experiments.c.id == self.id))
         self.store.database.give_back_space()
+        self.store.database.empty_log()
         return count
 
     def delete_errors(self, cases: range) -> None:
@@ -124,7 +126,7 @@ class Results:
         return self._picked(self._in_order(self._select(scores.c.id)).offset(offset).limit(limit))
 
     def outcomes(self, cases: range) -> Iterator[Outcome]:
-        columns = scores.c["scorer", "status", "value", "reason", "error"]
+        columns = scores.c["scorer", "status", "value", "reason", "error", "unchecked"]
         for row in self._rows(self._in_order(self._select(*_PLACE, runs.c.case_id, *columns, cases=cases))):
             yield Outcome(Place(*row[:3]), *row[3:])
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Row, Select, func, select
 
 from scorekit.judges.budget import DAY
-from scorekit.store.attachments import current_versions
+from scorekit.store.attachments import ABANDONED_AFTER, current_versions
 from scorekit.store.database import Database
 from scorekit.store.queue import Attachment, Queue
 from scorekit.store.runs import column_text
@@ -62,6 +62,12 @@ class Overview:
     def current_versions(self) -> dict[Attachment, str]:
         with self.database.read() as connection:
             return current_versions(connection)
+
+    def retired(self) -> set[Attachment]:
+        """The scorers that their targets have gone on without, as after a renaming."""
+        latest = func.max(attachments.c.seen_at).over(partition_by=attachments.c.target)
+        rows = self._rows(select(attachments.c.target, attachments.c.scorer, latest - attachments.c.seen_at))
+        return {(target, scorer) for target, scorer, unseen_for in rows if unseen_for > ABANDONED_AFTER}
 
     def by_day(self, stream: Stream) -> dict[int, Sums]:
         return self._sums(stream, totals.c.day)

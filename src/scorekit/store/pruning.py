@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, select
 
-from scorekit.core.errors import DiskFull
+from scorekit.core.errors import DiskFull, StoreError
 from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.core.score import Score
 from scorekit.core.values import map_text
@@ -36,6 +36,11 @@ def prune(store: Store, before: float | None, thread_id: str | None) -> int:
     count = sum(delete_runs(store, page, thread, and_(*chosen)) for page in pages(store.database, *chosen))
     if count:
         store.database.give_back_space(however_long=thread is not None)
+    if not store.database.empty_log() and thread is not None:
+        raise StoreError(
+            "The thread's runs are deleted, but their text stays in the file while another connection has a query "
+            "open. End that query, and prune again."
+        )
     return count
 
 

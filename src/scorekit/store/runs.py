@@ -114,12 +114,13 @@ def earlier_turns(connection: Connection, run: Run, limit: int = HISTORY_TURNS) 
     return list(read_runs(connection, query.order_by(runs.c.created_at.desc()).limit(limit)).values())[::-1]
 
 
-def lend_history(connection: Connection, by_key: Mapping[str, Run]) -> dict[str, str]:
+def lend_history(connection: Connection, by_key: Mapping[str, Run], agents: Collection[str] = ()) -> dict[str, str]:
     """Give the turns that have no history of their own their thread's. Returns the key of each one's oldest."""
     lacking, oldest = [key for key, run in by_key.items() if run.thread_id and not run.history], {}
-    for key in (
-        connection.scalars(select(runs.c.id).where(runs.c.id.in_(lacking), runs.c.is_turn)).all() if lacking else ()
-    ):
+    if not lacking:
+        return {}
+    is_turn = runs.c.is_turn | runs.c.target.in_(agents)  # Format 0001 did not say which nested runs were agents'.
+    for key in connection.scalars(select(runs.c.id).where(runs.c.id.in_(lacking), is_turn)).all():
         if earlier := earlier_turns(connection, by_key[key]):
             by_key[key].history, oldest[key] = [turn for each in earlier for turn in each.turns], earlier[0].id
     return oldest

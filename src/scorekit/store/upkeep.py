@@ -53,7 +53,8 @@ def queue_unscored(
     """Add a job for each live run that is sampled, is owed no score, and has none from this version."""
     target, scorer, version = assignee
     of_scorer = exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == scorer)
-    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~_IS_OVER_BUDGET))
+    is_lacking = _IS_OVER_BUDGET | (scores.c.superseded & (scores.c.status == "error"))  # As after a rollback.
+    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~is_lacking))
     with store.database.read() as connection:
         owing = {each for each in store.queue.owing(connection) if each[:2] == (target, scorer)} | {assignee}
         seen_since = connection.scalar(select(attachments.c.since).filter_by(target=target, scorer=scorer))

@@ -22,6 +22,7 @@ _NAMES = {
     "metadata": "additional_metadata",
     "error": "",
     "turns": "",
+    "must_pass": "metadata.must_pass",
 }
 # Beside `retrieval_context`, DeepEval's `context` is the ideal context and not the one that was used.
 _PREFERRED_NAMES = {"context": "retrieval_context retrieved_context retrieved_contexts"}

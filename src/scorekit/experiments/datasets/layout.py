@@ -25,6 +25,8 @@ class Layout:
     def __init__(self, header: Sequence[Any], columns: Columns, of_cells: bool) -> None:
         assigned = columns.assign(header)
         self._others = [(str(name), at) for at, name in enumerate(header) if at not in assigned.values()]
+        if "must_pass" in assigned:
+            self._others.append(("must_pass", assigned.pop("must_pass")))
         dropped = _OF_THE_SAVED_REPLY if columns.has_target else ()
         self._places = [(field, at) for field, at in assigned.items() if field not in dropped]
         self._needed = "input" if columns.has_target else "output"
