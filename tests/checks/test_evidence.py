@@ -211,3 +211,8 @@ def test_dropping_most_cases_does_not_pass_a_baseline(kit):
 def test_another_column_can_be_mapped_to_must_pass(kit):
     cases = [{"input": "Hi", "output": "0", "critical": "yes"}]
     assert check(kit.evaluate(cases, scorers=[value], columns={"must_pass": "critical"})).exit_code == 1
+
+
+def test_a_pass_names_the_cases_that_lost_their_value(kit):
+    checks = check(made(kit, ["unread"] + [1] * 19), baseline=made(kit, [1] * 20))
+    assert (bool(checks), "on one side only: c0 (Q0)." in str(checks)) == (True, True)

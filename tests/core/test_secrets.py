@@ -159,3 +159,8 @@ def test_a_tools_secrets_are_masked_in_the_messages_and_the_context(kit):
 @pytest.mark.parametrize("error", ["bad request: key=abcdef123456", "password: abcdef123456", "Bearer abcdef123456"])
 def test_errors_are_masked_in_their_usual_forms(kit, error):
     assert stored(kit, error=error).error == error.replace("abcdef123456", "***")
+
+
+def test_a_requests_headers_are_masked(kit):
+    headers = {"x-goog-api-key": "abc", "Cookie": "session=abc", "token": "abc123def", "Authorization": "Basic abc"}
+    assert stored(kit, metadata={"headers": headers}).metadata == {"headers": dict.fromkeys(headers, "***")}

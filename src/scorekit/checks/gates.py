@@ -209,6 +209,9 @@ def _check_change(name: str, change: "Change", size: int, min_coverage: float) -
     )
     if change.worsened and verdict != "better":
         message += f" These fell: {_named((case.after for case in change.fallen_cases(_NAMED)), change.worsened)}."
+    if change.not_comparable:
+        one_sided = (case.after for case in change.not_comparable_cases(_NAMED))
+        message += f" These have a value on one side only: {_named(one_sided, change.not_comparable)}."
     if verdict == "unclear" and change.detectable is None:
         message += " These are too few cases to detect any fall."
     elif verdict == "unclear":

@@ -11,8 +11,9 @@ _NAME = (
     r"(?:api|access|secret|private|subscription)[_-]?key|secret|passw(?:or)?d"
     r"|(?:access|auth|api|refresh|session)[_-]?token"
 )
-_SECRET_NAME = re.compile(rf"(?i)(?:\w+[_-])?(?:{_NAME}|authorization)|[\w-]*[a-z](?-i:ApiKey|Secret|Password)")
-_SHORTEST_TOKEN = 16
+_SECRET_NAME = re.compile(rf"(?i)(?:[\w.-]+[_.-])?(?:{_NAME}|authorization)|[\w-]*[a-z](?-i:ApiKey|Secret|Password)")
+_BY_VALUE = {"token": re.compile(r"(?=\D*\d)\S{8,}|\S{16,}"), "cookie": re.compile(r"[\w.-]+=.+")}
+"""These may as well be a word, a currency or a biscuit."""
 _PREFIX = r"\b(?:sk|rk|gsk|hf|xai|ghp|gho|github_pat|xox[abp])[_-]"
 _CERTAIN = rf"""(?ix) ://[^\s:/@]{{0,200}}: ([^\s/]{{1,500}}) (?=@)
     | [?&] (?:key|token|sig|signature|x-amz-signature|x-amz-credential) = ([^\s&'"]+)
@@ -56,8 +57,8 @@ def without_named_secrets(value: Any) -> Any:
 
 
 def _is_secret(name: str, value: Any) -> bool:
-    if name.lower() == "token":  # It may as well be a word, or a currency.
-        return isinstance(value, str) and len(value) >= _SHORTEST_TOKEN
+    if shape := _BY_VALUE.get(name.lower().removeprefix("set-")):
+        return bool(isinstance(value, str) and shape.fullmatch(value))
     return bool(value and value is not True and _SECRET_NAME.fullmatch(name))
 
 
