@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
-from scorekit.core.score import Place, Score
+from scorekit.core.score import Place, Score, Status
 from scorekit.experiments.experiment import CaseResult, Experiment
 from scorekit.experiments.service import Experiments
 from scorekit.store.experiments import Outcome
@@ -65,7 +65,7 @@ class SavedBaseline:
 
     def cases(self, limit: int, offset: int) -> list[CaseResult]:
         def score(case_id: str, name: str, value: float | None) -> Score:
-            status: Literal["skipped", "scored"] = "skipped" if value is None else "scored"
+            status: Status = "skipped" if value is None else "scored"
             return Score(name, status, Run(id=case_id), value, scale=self.summary[name].scale)
 
         page = enumerate(self._cases[offset : offset + limit], offset)

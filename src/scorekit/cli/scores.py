@@ -107,9 +107,10 @@ def export(
         queries = kit.store.queries
         found = queries.each_score(filters.read(kit)) if experiment is None else kit.experiment(experiment).scores
         with _opened(output, is_csv) as file:
-            write_csv(found, file, may_be_shown=output is None or not output.is_file()) if is_csv else write_jsonl(
-                map(score_record, found), file
-            )
+            if is_csv:
+                write_csv(found, file, may_be_shown=output is None or not output.is_file())
+            else:
+                write_jsonl(map(score_record, found), file)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from scorekit.stats.episodes import RECOVERED_AFTER, Episode, episodes, is_back, mostly_bad
 from scorekit.stats.samples import Floats
+from scorekit.store.alerts import Cause
 from scorekit.store.overview import Overview, Stream
 from scorekit.store.queue import Attachment
 from scorekit.store.store import Store
@@ -43,6 +44,10 @@ class Alarm:
     ended_at: float | None = None
     position: int | None = None
     """Of the first worse run among the scorer's, from 1."""
+
+    @property
+    def cause(self) -> Cause:
+        return self.target, self.scorer, self.kind
 
     @property
     def change(self) -> str:
@@ -145,7 +150,7 @@ def current_streams(overview: Overview) -> dict[Stream, Summary]:
 def distinct(alarms: Iterable[Alarm]) -> Sequence[Alarm]:
     """For each cause, the alarm that is open, or else the one that ended last."""
     ordered = sorted(alarms, key=lambda alarm: (alarm.ended_at or math.inf, -alarm.changed_at))
-    return list({(alarm.target, alarm.scorer, alarm.kind): alarm for alarm in ordered}.values())
+    return list({alarm.cause: alarm for alarm in ordered}.values())
 
 
 def as_json(alarm: Alarm) -> dict[str, str | float | None]:

@@ -17,7 +17,7 @@ from scorekit.core.concurrency import Executor, shared_loop
 from scorekit.core.errors import describe
 from scorekit.core.recording import Unrecorded, current
 from scorekit.monitoring.alarms import Alarm, Reading, as_json, current_streams, distinct, read_backlogs, read_stream
-from scorekit.store.alerts import LONGEST_WAIT, Cause, Raised, add_alert, latest_alerts, settle_alert, take_alert
+from scorekit.store.alerts import LONGEST_WAIT, Cause, add_alert, latest_alerts, settle_alert, take_alert
 from scorekit.store.overview import Overview, Stream
 from scorekit.store.store import Store
 from scorekit.store.summary import Summary
@@ -93,7 +93,7 @@ class Alerts:
             )
             return any(reading.is_back_to(alarm.kind, alarm.before, alarm.since) for reading in own)
 
-        news = partial(self._news, {(alarm.target, alarm.scorer, alarm.kind): alarm for alarm in alarms}, is_over)
+        news = partial(self._news, {alarm.cause: alarm for alarm in alarms}, is_over)
         with self._store.database.read() as connection:
             if not any(news(latest_alerts(connection))):
                 return
@@ -108,10 +108,10 @@ class Alerts:
         return self._readings[stream][1]
 
     def _news(
-        self, alarms: Mapping[Cause, Alarm], is_over: Callable[[Alarm], bool], raised: Mapping[Cause, Raised]
+        self, alarms: Mapping[Cause, Alarm], is_over: Callable[[Alarm], bool], raised: Mapping[Cause, dict[str, Any]]
     ) -> Iterator[Alarm]:
         for cause in {**raised, **alarms}:
-            alarm, last = alarms.get(cause), Alarm(**raised[cause].alarm) if cause in raised else None
+            alarm, last = alarms.get(cause), Alarm(**raised[cause]) if cause in raised else None
             if last and last.ended_at is None:
                 if alarm and alarm.ended_at is None:
                     continue

@@ -2,7 +2,7 @@
 
 import json
 import time
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -15,15 +15,10 @@ Cause = tuple[str, str | None, str]
 """A target, a scorer and a kind of alarm."""
 
 
-class Raised(NamedTuple):
-    alarm: dict[str, Any]
-    created_at: float
-
-
-def latest_alerts(connection: Connection) -> dict[Cause, Raised]:
+def latest_alerts(connection: Connection) -> dict[Cause, dict[str, Any]]:
     newest = select(func.max(alerts.c.id)).group_by(alerts.c.target, alerts.c.scorer, alerts.c.kind)
     rows = connection.execute(select(alerts).where(alerts.c.id.in_(newest)))
-    return {(row.target, row.scorer, row.kind): Raised(json.loads(row.alarm), row.created_at) for row in rows}
+    return {(row.target, row.scorer, row.kind): json.loads(row.alarm) for row in rows}
 
 
 def add_alert(connection: Connection, alarm: dict[str, Any]) -> None:
