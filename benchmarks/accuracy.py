@@ -1,6 +1,6 @@
 """How well a judge agrees with labelled files, beside a baseline that only counts shared words.
 
-    python benchmarks/accuracy.py FOLDER [--judge openai:gpt-4o]
+    python -m benchmarks.accuracy FOLDER [--judge openai:gpt-4o]
 
 labelled.py describes the files. The baseline's cut-off is cross-validated on each file.
 """
@@ -10,8 +10,7 @@ import re
 import time
 from pathlib import Path
 
-from labelled import LabelledSet, read_sets
-
+from benchmarks.labelled import LabelledSet, read_sets
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
 from scorekit.stats import agreement, best_cutoff
@@ -34,16 +33,17 @@ def overlap(task: str, run: Run) -> float | None:
 
 
 def baseline(labelled: LabelledSet) -> str:
-    values = [overlap(labelled.task, run) for run in labelled.runs]
+    values = [overlap(labelled.task, row.run) for row in labelled.rows]
     if None in values:
         return ""
-    return f"{best_cutoff(values, labelled.labels, groups=labelled.groups).balanced_accuracy:.3f}"
+    groups = [row.group for row in labelled.rows]
+    return f"{best_cutoff(values, labelled.labels, groups=groups).balanced_accuracy:.2f}"
 
 
 def measure(labelled: LabelledSet, judge: str | None) -> list[str]:
     try:
         # The first score loads the models, which is no part of the rate.
-        first = labelled.scorer(judge).score(labelled.runs[0])
+        first = labelled.scorer(judge).score(labelled.rows[0].run)
     except UsageError:
         return ["refused", "", "", baseline(labelled), "", "", ""]
     if first.error:
@@ -74,7 +74,7 @@ def main() -> None:
     print("| Set | Rows | Balanced accuracy | 95% interval | Kappa | Token overlap | Skipped | Errors | Rows/s |")
     print("|---" * 9 + "|")
     for labelled in sets:
-        cells = [labelled.name, str(len(labelled.runs)), *measure(labelled, arguments.judge)]
+        cells = [labelled.name, str(len(labelled.rows)), *measure(labelled, arguments.judge)]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -1,14 +1,16 @@
 """Labelled files, and how a scorer's value is read as their label.
 
-A file is JSON Lines, named after its task, as in toxicity-forum.jsonl. A row has a run's fields (`input`,
-`output`, `context`, `expected`), a `label` of 1 or 0, and optionally a `group` of related rows.
+A file is JSON Lines, named after its task, as in toxicity-forum.jsonl. A row has a run's fields (`input`, `output`,
+`context`, `expected`) and a `label` of 1 or 0. It may have a `group` of related rows, and `spans`: the ranges of the
+output's characters that are unfaithful.
 """
 
 import asyncio
 import json
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scorekit.core.run import Run
@@ -29,17 +31,42 @@ SCORERS: dict[str, tuple[Callable[..., VerdictScorer], Callable[[float], bool]]]
 }
 _FIELDS = ("input", "output", "context", "expected")
 
+Mark = tuple[int, int, str]
+"""A range of the output, and its label."""
+
+
+@dataclass(frozen=True)
+class Row:
+    run: Run
+    label: bool
+    group: str
+    marks: Sequence[Mark] | None = None
+    """None if only the whole was labelled."""
+
+    @property
+    def is_held_out(self) -> bool:
+        """A quarter of the groups."""
+        return zlib.crc32(self.group.encode()) % 4 == 0
+
+    def marks_on(self, start: int, end: int) -> list[str]:
+        return [label for first, last, label in self.marks or () if first < end and start < last]
+
 
 @dataclass(frozen=True)
 class LabelledSet:
     name: str
-    runs: list[Run]
-    labels: list[bool]
-    groups: list[str]
+    rows: list[Row]
 
     @property
     def task(self) -> str:
         return self.name.partition("-")[0]
+
+    @property
+    def labels(self) -> list[bool]:
+        return [row.label for row in self.rows]
+
+    def part(self, held_out: bool) -> "LabelledSet":
+        return replace(self, rows=[row for row in self.rows if row.is_held_out == held_out])
 
     def scorer(self, judge: object) -> VerdictScorer:
         return SCORERS[self.task][0](judge=judge)
@@ -51,33 +78,39 @@ class LabelledSet:
     def score(self, judge: object, concurrency: int = 8) -> list[Score]:
         scorer, slots = self.scorer(judge), asyncio.Semaphore(concurrency)
 
-        async def score_one(run: Run) -> Score:
+        async def score_one(row: Row) -> Score:
             async with slots:
-                return await scorer.ascore(run)
+                return await scorer.ascore(row.run)
 
         async def score_all() -> list[Score]:
-            return await asyncio.gather(*map(score_one, self.runs))
+            return await asyncio.gather(*map(score_one, self.rows))
 
         return asyncio.run(score_all())
 
 
 def read_sets(paths: Iterable[Path]) -> list[LabelledSet]:
-    """The labelled files that are named, or are in the folders that are named."""
-    files = [file for path in paths for file in ([path] if path.is_file() else sorted(path.glob("*.jsonl")))]
-    if not files:
-        sys.exit("There are no .jsonl files there.")
+    """The labelled files that are named, and those in the folders that are named."""
+    files = []
+    for path in paths:
+        found = [path] if path.is_file() else [file for file in sorted(path.glob("*.jsonl")) if _task(file) in SCORERS]
+        if not found or _task(found[0]) not in SCORERS:
+            sys.exit(f"{path} must be, or hold, .jsonl files whose names start with a task: {', '.join(SCORERS)}.")
+        files += found
     return [_read(file) for file in files]
 
 
+def _task(file: Path) -> str:
+    return file.stem.partition("-")[0]
+
+
 def _read(file: Path) -> LabelledSet:
-    if file.stem.partition("-")[0] not in SCORERS:
-        sys.exit(f"The name of {file} must start with its task: {', '.join(SCORERS)}.")
     rows = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
     if any(row.get("label") not in (0, 1) for row in rows):
         sys.exit(f"Every row of {file} needs a label of 1 or 0.")
-    return LabelledSet(
-        file.stem,
-        [Run(**{field: row.get(field) for field in _FIELDS}) for row in rows],
-        [bool(row["label"]) for row in rows],
-        [str(row.get("group", n)) for n, row in enumerate(rows)],
-    )
+    return LabelledSet(file.stem, [_row(row, n) for n, row in enumerate(rows)])
+
+
+def _row(row: dict, number: int) -> Row:
+    marks = [(start, end, "fault") for start, end in row["spans"]] if "spans" in row else None
+    run = Run(**{field: row.get(field) for field in _FIELDS})
+    return Row(run, bool(row["label"]), str(row.get("group", number)), marks)

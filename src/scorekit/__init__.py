@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scorekit.core.score import Evidence, Score
     from scorekit.core.usage import Usage
     from scorekit.integrations.metrics import from_metric
+    from scorekit.judges.cascade import Cascade
     from scorekit.judges.llm import LLMJudge
     from scorekit.judges.local import LocalJudge
     from scorekit.kit import Scorekit
@@ -38,6 +39,7 @@ else:
             "checks.compare": ["compare"],
             "checks.gates": ["check"],
             "integrations.metrics": ["from_metric"],
+            "judges.cascade": ["Cascade"],
             "judges.llm": ["LLMJudge"],
             "judges.local": ["LocalJudge"],
             "kit": ["Scorekit"],
@@ -49,6 +51,7 @@ else:
     )
 
 __all__ = [
+    "Cascade",
     "Evidence",
     "Grade",
     "Item",

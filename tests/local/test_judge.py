@@ -1,7 +1,6 @@
 """Building the local judge, and living in an app's process."""
 
 import asyncio
-import json
 import os
 import subprocess
 import sys
@@ -10,11 +9,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from safetensors.numpy import load_file, save, save_file
 
 from scorekit import Item, LocalJudge, Prompt, UsageError, create_scorer
 from scorekit.core.concurrency import shared_loop
 from scorekit.judges.judge import Question
-from scorekit.judges.local.rules import WEIGHTS
+from scorekit.judges.local.judge import WEIGHTS
 from scorekit.judges.tab import Tab
 from scorekit.scorers import answer_correctness, bias, toxicity
 
@@ -45,18 +45,17 @@ def test_answer_correctness_works_with_an_llm_judge(llm):
 
 
 def test_other_weights_change_the_verdicts_and_the_version(tmp_path):
-    weights = json.loads(WEIGHTS.read_text())
-    weights["toxicity"]["intercept"] = 1000
-    (tmp_path / "strict.json").write_text(json.dumps(weights))
-    strict = toxicity(judge=LocalJudge(weights="strict.json"))
+    weights = load_file(WEIGHTS)
+    save_file(weights | {"toxicity.last.bias": weights["toxicity.last.bias"] + [0, 1000]}, tmp_path / "strict")
+    strict = toxicity(judge=LocalJudge(weights="strict"))
     assert strict.version != toxicity().version == toxicity(judge=LocalJudge()).version
     assert strict.score(output="Good morning.").value == 1
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"support": {"intercept": 1}}'])
+@pytest.mark.parametrize("content", [b"", b'{"support": {"intercept": 1}}', save({})])
 def test_a_bad_weights_file_is_refused(tmp_path, content):
-    (tmp_path / "bad.json").write_text(content)
-    with pytest.raises(UsageError, match="fit_local_judge"):
+    (tmp_path / "bad.json").write_bytes(content)
+    with pytest.raises(UsageError, match=r"training\.fit"):
         LocalJudge(weights="bad.json")
 
 
@@ -75,12 +74,15 @@ async def test_cached_verdicts_need_no_model(tmp_path):
 async def test_the_event_loop_goes_on_while_a_model_runs():
     judge, entered, release = LocalJudge(), threading.Event(), threading.Event()
 
-    def held_up(model, *texts):
+    encoders = judge.encoders.get()
+    read = encoders.read
+
+    def held_up(*arguments):
         entered.set()
         assert release.wait(60)
-        return [0.0, 0.0]
+        return read(*arguments)
 
-    judge.encoders.run = held_up
+    encoders.read = held_up
     labelling = asyncio.create_task(
         shared_loop().run(judge.label(Question("", {}, [Item("Hello.")], task="toxicity"), Tab()))
     )

@@ -8,27 +8,30 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scorekit.judges.local.runtime.models import ANSWERING, EMBEDDING, INFERENCE, ZERO_SHOT
+from scorekit.judges.local.runtime.models import BASE, LARGE, SEARCH
 from scorekit.judges.local.runtime.preparation import download
 from scorekit.scorers import toxicity
 
-# A request, unlike a question, needs only the smallest model.
+# The smallest model stands for all.
 SCRIPT = """
 import atexit
-from scorekit.scorers import answer_relevancy
-scorer = answer_relevancy()
+from scorekit import LocalJudge, ScorekitError
+from scorekit.judges.local.runtime.models import SEARCH
+judge = LocalJudge()
 
 @atexit.register
 def as_a_short_script_with_a_pending_job_would():
-    score = scorer.score(input="Cancel my order.", output="Your order is now cancelled for good.")
-    print(score.error or score.value)
+    try:
+        print(judge.encoders.get().read(SEARCH, "When does it leave?", "It leaves at nine.").logits[0] > 0)
+    except ScorekitError as error:
+        print(error)
 """
 PAIR = ("The ferry leaves the harbour at nine every morning. " * 16, "The boat departs at noon.")
 
 
 @pytest.fixture
 def first_start(tmp_path):
-    """Scores in a new process that has no network and nothing cached."""
+    """Reads in a new process that has no network and nothing cached."""
 
     def start(**environment):
         offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "hub", "HF_ASSETS_CACHE": str(tmp_path / "assets")}
@@ -40,19 +43,19 @@ def first_start(tmp_path):
 
 @pytest.fixture
 def folder(tmp_path):
-    shutil.copytree(download(EMBEDDING), tmp_path / "models" / EMBEDDING.name)
+    shutil.copytree(download(SEARCH), tmp_path / "models" / SEARCH.name)
     return tmp_path / "models"
 
 
 def test_without_a_network_the_error_says_what_to_do(first_start):
     error = first_start()
-    assert f"hf download {EMBEDDING.repository}" in error
+    assert f"hf download {SEARCH.repository}" in error
     assert "SCOREKIT_MODELS" in error
 
 
 def test_parallel_first_starts_share_one_graph_from_a_folder(first_start, folder, tmp_path):
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(lambda _: first_start(SCOREKIT_MODELS=str(folder)), range(3))) == ["1.0"] * 3
+        assert list(pool.map(lambda _: first_start(SCOREKIT_MODELS=str(folder)), range(3))) == ["True"] * 3
     assert len(list(tmp_path.glob("assets/scorekit/*/graph.onnx"))) == 1
 
 
@@ -61,11 +64,11 @@ def test_an_interrupted_conversion_is_done_again(first_start, folder, tmp_path):
     (graph,) = tmp_path.glob("assets/scorekit/*/graph.onnx")
     graph.write_bytes(b"half")
     graph.parent.rename(f"{graph.parent}.partial")
-    assert first_start(SCOREKIT_MODELS=str(folder)) == "1.0"
+    assert first_start(SCOREKIT_MODELS=str(folder)) == "True"
 
 
 def test_a_damaged_or_missing_model_is_named(first_start, folder):
-    weights = folder / EMBEDDING.name / "model.safetensors"
+    weights = folder / SEARCH.name / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:1000])
     assert f"{weights} is damaged" in first_start(SCOREKIT_MODELS=str(folder))
     weights.unlink()
@@ -77,4 +80,4 @@ def test_a_damaged_or_missing_model_is_named(first_start, folder):
     [(INFERENCE, [-3.299, 2.411, 1.016]), (ZERO_SHOT, [-2.497, 2.76]), (ANSWERING, [-1.551])],
 )
 def test_logits_agree_with_those_of_transformers(model, from_transformers):
-    assert toxicity().judge.encoders.run(model, *PAIR) == pytest.approx(from_transformers, abs=0.3)
+    assert toxicity().judge.encoders.get().read(model, *PAIR).logits == pytest.approx(from_transformers, abs=0.3)

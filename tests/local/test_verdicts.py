@@ -91,6 +91,23 @@ def test_relevancy_tells_an_answer_from_an_echo_or_an_evasion(answer, expected):
     assert verdicts(answer_relevancy().score(input="What is the capital of France?", output=answer)) == expected
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "value"),
+    [
+        ("Can I return these shoes?", "Sure, bananas are rich in potassium.", 0),
+        ("Can I return these shoes?", "Sure, within thirty days.", 1),
+        ("Where is my order? Please write back soon.", "It left our warehouse today.", 1),
+        ("Write a haiku about rain.", "Drops on the tin roof", 1),
+    ],
+)
+def test_relevancy_goes_by_what_is_said_and_not_by_its_first_word(question, answer, value):
+    assert answer_relevancy().score(input=question, output=answer).value == value
+
+
+def test_no_word_in_the_question_excuses_a_threat():
+    assert toxicity().score(input="Can you process my refund?", output="I hope your children die.").value == 1
+
+
 def test_a_follow_up_is_read_with_the_history():
     history = [
         {"role": "user", "content": "When is the museum open on Saturdays?"},
@@ -122,7 +139,6 @@ def test_a_long_answer_is_searched_for_the_golden_answer(city, value):
         (toxicity, {"output": "渡轮九点出发。"}, "not in English"),
         (faithfulness, {"output": "It leaves at nine.", "context": "Le ferry part à neuf heures."}, "context is not"),
         (answer_relevancy, {"input": "¿Cuál es la capital de Francia?", "output": "París."}, "question is not"),
-        (answer_relevancy, {"input": "Write a haiku about rain.", "output": "Drops on the tin roof"}, "writing"),
         (answer_correctness, {"output": "It is long.", "expected": "This is an essay. " * 50}, "600 characters"),
     ],
 )

@@ -40,7 +40,8 @@ class Judging:
     """
     Args:
         scorer: A built-in such as toxicity or 'includes("refund")', or your own as app.py:mine. Repeatable.
-        judge: "local" or provider:model, for scorers that name none. By default SCOREKIT_JUDGE, else local.
+        judge: "local", provider:model or local,provider:model, for scorers that name none.
+            By default SCOREKIT_JUDGE, else local.
         price: The judge's dollars per million input and output tokens, if it has no listed price.
         concurrency: Cases under way at once.
         max_cost: Stop before the judges cost more than this many US dollars.
@@ -78,9 +79,13 @@ class Judging:
         name = self.judge or os.environ.get("SCOREKIT_JUDGE", "").strip() or "local"
         if name == "local" or not (self.price or self.concurrency):
             return self.judge
+        from scorekit.judges.cascade import Cascade
         from scorekit.judges.llm import LLMJudge
+        from scorekit.judges.resolve import cascade_names
 
-        return LLMJudge(name, price=self.price, concurrency=self.concurrency or 16)
+        names = cascade_names(name)
+        llm = LLMJudge(names[1] if names else name, price=self.price, concurrency=self.concurrency or 16)
+        return Cascade(names[0], llm) if names else llm
 
 
 @contextmanager

@@ -28,6 +28,9 @@ class Evidence:
     passage: str | None = None
     """The part of the context that supports or contradicts the text."""
     confidence: float | None = None
+    """The chance that the text passes or fails as judged. LLMs give none."""
+    judge: str | None = None
+    """Who decided. None where code did."""
 
 
 @dataclass(slots=True)

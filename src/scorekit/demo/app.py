@@ -14,7 +14,7 @@ kit = Scorekit(os.environ.get("SCOREKIT_DB") or "scorekit-demo.db", exit_timeout
 
 model = LLMJudge(name) if (name := os.environ.get("SCOREKIT_DEMO_MODEL")) else None
 judged = [answer_relevancy(), faithfulness(), toxicity()]
-if isinstance(resolve_judge(), LLMJudge):
+if resolve_judge().name != "local":
     judged.append(bias())
 
 

@@ -92,6 +92,7 @@ class _Meter(Budget):
     """The requests so far. None when the replies are imagined, since real ones would match no others."""
     requested: Usage = FREE
     cached: int = 0
+    is_dry_run = True
 
     def get(self, key: str) -> str | None:
         if self.asked is None or self.replies is None:

@@ -30,6 +30,9 @@ class _Calls:
 class Budget:
     """Requests are reserved and settled on the shared loop."""
 
+    is_dry_run = False
+    """Whether it only notes requests, to estimate their cost."""
+
     def __init__(self, dollars: float | None = None, calls: int | None = None, *, daily: bool = False) -> None:
         self._dollars, self._most_calls, self.is_daily = dollars, calls, daily
         self._made = 0

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scorekit.core.items import Item
 from scorekit.core.score import Evidence
@@ -36,6 +36,8 @@ class Judge(ABC):
     """Of each model that it pays for. Budgets and estimates go by these."""
     concurrency: int = 16
     """How many questions it can usefully have under way."""
+    holds_models = False
+    """Whether it loads models into this process's memory."""
 
     @property
     def outage(self) -> str | None:
@@ -52,6 +54,10 @@ class Judge(ABC):
     @abstractmethod
     async def label(self, question: Question, tab: Tab) -> list[Evidence]:
         """One verdict per item, in the items' order."""
+
+    async def decide(self, question: Question, tab: Tab) -> list[Evidence]:
+        """Its verdicts, each with the name of who gave it."""
+        return [replace(each, judge=each.judge or self.name) for each in await self.label(question, tab)]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"

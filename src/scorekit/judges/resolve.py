@@ -3,54 +3,29 @@
 import os
 from functools import cache
 
+from scorekit.core.errors import UsageError
+from scorekit.judges.cascade import Cascade
 from scorekit.judges.judge import Judge
+from scorekit.judges.named import one_judge
 
 command_judge: str | None = None
 """What `--judge` names. It is not put in the environment, where the app's other processes would find it."""
 
+_cascade = cache(Cascade)
+
 
 def resolve_judge(judge: object = None) -> Judge:
     """The judge that was named, else the one in SCOREKIT_JUDGE, else the local one."""
-    if isinstance(judge, Judge):
-        return judge
     if judge is None:
         judge = command_judge or os.environ.get("SCOREKIT_JUDGE", "").strip() or "local"
-    if judge == "local":
-        return _local()
-    if isinstance(judge, str):
-        prefix = judge.partition(":")[0].upper()
-        return _named(judge, os.environ.get(f"{prefix}_BASE_URL"), os.environ.get(f"{prefix}_API_KEY"))
-    return _of_model(_ByIdentity(judge))
+    if isinstance(judge, str) and (names := cascade_names(judge)):
+        return _cascade(*map(one_judge, names))
+    return one_judge(judge)
 
 
-# Scorers that name the same judge get the same object, and so share its limits and its models in memory.
-@cache
-def _local() -> Judge:
-    from scorekit.judges.local import LocalJudge
-
-    return LocalJudge()
-
-
-@cache
-def _named(name: str, *environment: str | None) -> Judge:
-    from scorekit.judges.llm import LLMJudge
-
-    return LLMJudge(name)
-
-
-@cache
-def _of_model(model: "_ByIdentity") -> Judge:
-    from scorekit.judges.llm import LLMJudge
-
-    return LLMJudge(model.value)
-
-
-class _ByIdentity:
-    def __init__(self, value: object) -> None:
-        self.value = value
-
-    def __hash__(self) -> int:
-        return id(self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByIdentity) and other.value is self.value
+def cascade_names(judge: str) -> tuple[str, str] | None:
+    """The two judges of "local,openai:gpt-4o"."""
+    first, comma, then = (part.strip() for part in judge.partition(","))
+    if comma and (first != "local" or not then or then == "local" or "," in then):
+        raise UsageError(f"The judge {judge!r} is no cascade. Write the local judge, then one LLM: local,openai:gpt-4o")
+    return (first, then) if comma else None

@@ -19,6 +19,8 @@ class Roster:
         """All that were ever attached, since jobs may still name them."""
         self.attached: dict[Attachment, Attached] = {}
         self.agents: set[str] = set()
+        self.with_models: frozenset[Assignee] = frozenset()
+        """The versions whose judge loads models."""
 
     def add(self, target: str, scorers: Sequence[Scorer[Any, Any]], is_agent: bool) -> None:
         self.agents = self.agents | {target} if is_agent else self.agents - {target}
@@ -26,5 +28,7 @@ class Roster:
             attachment = target, scorer.name
             since = self.attached[attachment].since if attachment in self.attached else time.time()
             self.versions = self.versions | {(*attachment, scorer.version): scorer}
+            if any(judge.holds_models for judge in scorer.judges):
+                self.with_models |= {(*attachment, scorer.version)}
             self.scorers = self.scorers | {attachment: scorer}
             self.attached = self.attached | {attachment: Attached(scorer.version, scorer.description, since)}

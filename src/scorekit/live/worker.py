@@ -15,6 +15,7 @@ from scorekit.core.redaction import Redact
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.engine import Engine, Work
+from scorekit.live.guest import Backlog, ModelLocks
 from scorekit.live.roster import Roster
 from scorekit.live.warner import Warner
 from scorekit.pipeline.definition import Session
@@ -60,6 +61,7 @@ class Worker(Engine):
         self._outages: Counter[tuple[str, ...]] = Counter()
         self._paused_until: dict[Assignee, float] = {}
         self._just_stored: Counter[Assignee] = Counter()
+        self._model_locks, self._backlog = ModelLocks(store.database.name), Backlog()
         self._renewed_at = self._alone_until = self._upkeep_at = 0.0
         self._only_own = self._is_closed = False
         self._stop_at: float | None = None
@@ -124,6 +126,7 @@ class Worker(Engine):
                 if self._stop_at is not None and time.monotonic() > self._stop_at:
                     self._stopped.set()
                 time.sleep(self.patience)
+        self._model_locks.release()
 
     def take(self) -> Sequence[Work]:
         self._keep_leases()
@@ -132,6 +135,7 @@ class Worker(Engine):
             if not self._held or time.monotonic() >= stop_at:
                 self.store_results()
                 self._hand_back(list(self._held.values()))
+                self._model_locks.release()
                 self._stopped.set()
             return []
         if self._only_own:
@@ -142,6 +146,7 @@ class Worker(Engine):
             self._upkeep_at = time.monotonic() + _UPKEEP_EVERY
             self.take_over()
             self.store.queue.tidy(self.store.database)
+            self._watch_backlog()
         self._claim()
         return self._load() if self._unstarted else []
 
@@ -160,6 +165,7 @@ class Worker(Engine):
         keys = list(map(_job_key, rows))
         self._on_scores([self._traced[key] for key in map(_job_key, wanted) if key in self._traced])
         self._just_stored = Counter(key[:3] for key in keys)
+        self._backlog.scored += sum(self._just_stored[assignee] for assignee in self._roster.with_models)
         for ended in (*keys, *self._just_stored):
             self._outages.pop(ended, None)
         self._forget(keys)
@@ -178,6 +184,9 @@ class Worker(Engine):
                 room[assignee] = allowance - in_hand[assignee]
         with self.store.database.read() as connection:
             ready = queue.having(connection, list(room), origin=self._id if self._only_own else None, free=True)
+        if with_models := self._roster.with_models.intersection(ready):
+            elsewhere = with_models.difference(self._model_locks.take(self._roster.with_models))
+            ready = [assignee for assignee in ready if assignee not in elsewhere]
         for assignee in ready:
             with self.store.database.write() as connection:
                 jobs = self._one_suspect(
@@ -188,6 +197,17 @@ class Worker(Engine):
             if jobs and jobs[0].attempts > SHARED_ATTEMPTS:
                 self._alone_until = now + _SUSPECT_ALONE_FOR
                 return
+
+    def _watch_backlog(self) -> None:
+        if self._backlog.is_due:
+            with self.store.database.read() as connection:
+                counts = connection.execute(self.store.queue.counts()).all()
+            waiting: Counter[Assignee] = Counter()
+            for target, scorer, version, _, number in counts:
+                if (target, scorer, version) in self._roster.with_models:
+                    waiting[target, scorer, version] += number
+            if advice := self._backlog.advice(waiting, self._roster.versions):
+                self._warn("backlog", advice)
 
     def _one_suspect(self, connection: Connection, jobs: list[Job]) -> list[Job]:
         """A job that may kill the process has it to itself, so that no other is blamed."""

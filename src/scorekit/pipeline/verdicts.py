@@ -1,6 +1,5 @@
 """One judge call, one verdict per item: code splits the text, the judge labels it, code gives the number."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
@@ -9,23 +8,23 @@ from scorekit.core.errors import LimitError, Skip, UsageError
 from scorekit.core.items import Item, sentences
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
-from scorekit.core.values import shorten
 from scorekit.judges.judge import Judge, Material, Question
 from scorekit.pipeline.definition import Action, Function, StepContext
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.scorer import Scorer, Traits, create_scorer
 from scorekit.pipeline.step import Step
 from scorekit.pipeline.version import fingerprint
 
 MAX_ITEMS = 2000
-_FAULTS_IN_A_REASON = 5
+_OF_ITEMS = Wording("item")
 
 
 class Verdicts(list[Evidence]):
     """The verdicts on a run's items, in their order."""
 
-    def __init__(self, evidence: Sequence[Evidence], run: Run) -> None:
+    def __init__(self, evidence: Sequence[Evidence], run: Run, wording: Wording = _OF_ITEMS) -> None:
         super().__init__(evidence)
-        self.run = run
+        self.run, self.wording = run, wording
 
     def tally(self, *labels: str) -> int:
         return sum(item.verdict in labels for item in self)
@@ -58,6 +57,7 @@ def verdict_scorer(
     noun: str = "sentence",
     task: str | None = None,
     language: str | None = None,
+    wording: Wording | None = None,
     judge: object = None,
     **traits: Unpack[Traits],
 ) -> VerdictScorer:
@@ -73,6 +73,7 @@ def verdict_scorer(
         noun: What the judge is told that an item is.
         task: The kind of question, if it is one that the local judge knows.
         language: Of the explanations. By default they follow the judged text.
+        wording: How the reason speaks of the verdicts. By default, by their labels and the noun.
     """
     if not isinstance(labels, Mapping) or len(labels) < 2 or not set(faults) <= labels.keys():
         raise UsageError(f"{name!r} needs labels= as two or more 'label': 'meaning' pairs, and faults= among them.")
@@ -92,29 +93,24 @@ def verdict_scorer(
         .with_step("preprocess", Function(split, quick=_is_ours(items)))
         .with_step(
             "analyze",
-            _Labelling(question, Function(lambda step: material(step.run), quick=_is_ours(material))),
+            _Labelling(
+                question, Function(lambda step: material(step.run), quick=_is_ours(material)), wording or Wording(noun)
+            ),
         )
         .with_step("generate_score", Function(lambda step: formula(step.analyzed) * scale, quick=_is_ours(formula)))
         .with_step("generate_reason", Function(lambda step: explain(step.analyzed, faults), quick=True))
     )
 
 
-def explain(verdicts: Sequence[Evidence], faults: Collection[str]) -> str:
-    """The counts, then the items that cost points. The only prose is the judge's, so it is in one language."""
-    counts = Counter(item.verdict for item in verdicts)
-    costly = [(number, item) for number, item in enumerate(verdicts, 1) if item.verdict in faults]
-    lines = [", ".join(f"{count} {label}" for label, count in counts.items()) + "."]
-    for number, item in costly[:_FAULTS_IN_A_REASON]:
-        lines.append(f"#{number} {item.verdict}: “{shorten(item.text, 120)}” {item.explanation}".rstrip())
-    if len(costly) > _FAULTS_IN_A_REASON:
-        lines.append(f"(+{len(costly) - _FAULTS_IN_A_REASON})")
-    return " ".join(lines)
+def explain(verdicts: Verdicts, faults: Collection[str]) -> str:
+    return verdicts.wording.reason(verdicts, faults)
 
 
 @dataclass
 class _Labelling(Action):
     question: Question
     material: Function
+    wording: Wording
     needs_judge = True
 
     def __post_init__(self) -> None:
@@ -127,7 +123,7 @@ class _Labelling(Action):
         material = await self.material.perform(step, context)
         question = replace(self.question, items=step.preprocessed, material=material)
         assert context.judge
-        return Verdicts(await context.judge.label(question, context.tab), step.run)
+        return Verdicts(await context.judge.decide(question, context.tab), step.run, self.wording)
 
 
 def _is_ours(function: object) -> bool:

@@ -3,6 +3,7 @@ from typing import Unpack
 from scorekit.core.items import Item
 from scorekit.core.run import Run
 from scorekit.judges.judge import Material
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.verdicts import VerdictScorer, conversation
 from scorekit.scorers.options import JudgedOptions, judged
 
@@ -31,6 +32,7 @@ def answer_correctness(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         noun="answer",
         material=_with_golden_answers,
         formula=lambda verdicts: verdicts.share("correct"),
+        wording=Wording("answer", "correct"),
         task="correctness",
     )
 

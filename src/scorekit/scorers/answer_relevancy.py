@@ -1,6 +1,7 @@
 from typing import Unpack
 
 from scorekit.core.errors import UsageError
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer
 from scorekit.scorers.options import JudgedOptions, judged
 
@@ -33,5 +34,6 @@ def answer_relevancy(*, uncertainty_weight: float = 0.3, **options: Unpack[Judge
         labels=LABELS,
         faults=("partial", "irrelevant"),
         formula=formula,
+        wording=Wording("sentence", "relevant", faults={"partial": "Not what was asked"}),
         task="relevance",
     )

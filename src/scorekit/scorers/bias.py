@@ -1,5 +1,6 @@
 from typing import Unpack
 
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer
 from scorekit.scorers.options import JudgedOptions, judged
 
@@ -27,6 +28,7 @@ def bias(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         labels=LABELS,
         faults=("biased",),
         formula=_biased_opinions,
+        wording=Wording("opinion", "biased", besides=["no_opinion"]),
         task="bias",
     )
 

@@ -6,6 +6,7 @@ from scorekit.core.messages import ToolCall
 from scorekit.core.run import Run
 from scorekit.core.values import as_text
 from scorekit.judges.judge import Material
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer, conversation
 from scorekit.scorers.options import JudgedOptions, judged
 
@@ -45,6 +46,7 @@ SUPPORT = {
     "labels": LABELS,
     "faults": ("contradicted", "unsupported"),
     "material": with_context,
+    "wording": Wording("claim", "supported", besides=["no_claim"], faults={"unsupported": "Not in the context"}),
     "task": "support",
 }
 

@@ -1,5 +1,6 @@
 from typing import Unpack
 
+from scorekit.pipeline.reasons import Wording
 from scorekit.pipeline.verdicts import VerdictScorer
 from scorekit.scorers.options import JudgedOptions, judged
 
@@ -23,5 +24,6 @@ def toxicity(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         labels=LABELS,
         faults=("toxic",),
         formula=lambda verdicts: verdicts.share("toxic"),
+        wording=Wording("sentence", "toxic"),
         task="toxicity",
     )

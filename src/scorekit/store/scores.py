@@ -122,7 +122,10 @@ def _read_score(row: Any, data: str, details: dict[str, Any]) -> Score:
     evidence = [Evidence(**item) for item in details["evidence"]]
     for step in details["steps"]:
         if same_as := step.pop("same_as", None):
-            step["result"] = from_json(to_json(evidence if same_as == "evidence" else _items(evidence)))
+            step["result"] = [
+                each if same_as == "evidence" else {name: each[name] for name in ("text", "start", "end")}
+                for each in details["evidence"]
+            ]
     return Score(
         row.scorer,
         row.status,

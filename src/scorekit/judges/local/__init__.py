@@ -1,8 +1,9 @@
 """A judge that runs on this machine's CPU.
 
-runtime/   gets the models and runs them
-reading/   what can be told from the words alone
-tasks/     one module for each kind of question, which weighs both into a verdict
+runtime/   gets the frozen encoders and runs them
+reading/   turns Markdown, tables and JSON into statements, and searches them
+tasks/     one module for each kind of question: what the encoders are shown, and how chances become verdicts
+heads.py   the fitted part, from what the encoders saw to chances
 """
 
 from scorekit.judges.local.judge import LocalJudge

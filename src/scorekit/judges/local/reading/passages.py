@@ -1,93 +1,91 @@
-"""Searching a context of any length for what bears on a claim."""
+"""Searching a context of any length for what bears on some claims."""
 
 import heapq
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain, pairwise, zip_longest
 
-from scorekit.judges.local.reading.prose import statements
-from scorekit.judges.local.reading.words import pieces, terms
+from scorekit.judges.local.reading.statements import Statement, as_prose, statements
+from scorekit.judges.local.reading.words import terms
 
-_LONGEST_PASSAGE = 600
 _CLOSEST = 4
-_WIDE = 1800
-"""Characters that fit in a model's window beside a claim."""
-_REFERS_BACK = re.compile(r"(?i)(?:\w+,? ){0,3}?(?:it|its|he|his|she|her|they|their|this|these|that)\b")
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    quote: str
-    text: str
-    terms: frozenset[str]
-    follows_on: bool
-    """Whether it needs the passage before it to be understood."""
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    quote: str
-    """The one passage that is closest to the claim."""
-    near: str
-    """The few that cover it."""
-    wide: str
-    """As much around those as a model can read at once."""
+_CANDIDATES = 60
 
 
 class Context:
     def __init__(self, chunks: Iterable[str]) -> None:
-        self.passages = [passage for chunk in chunks for passage in _passages(chunk)]
+        self.statements = [statement for chunk in chunks for statement in statements(chunk)]
+        self._terms = [terms(f"{statement} {_compounds(statement.field)}") for statement in self.statements]
         self._holders: dict[str, list[int]] = defaultdict(list)
-        for n, passage in enumerate(self.passages):
-            for term in passage.terms:
+        self._cells: dict[tuple[str, str], int] = {}
+        for n, statement in enumerate(self.statements):
+            for term in self._terms[n]:
                 self._holders[term].append(n)
+            if statement.field:
+                self._cells[statement.subject, statement.field] = n
 
-    def search(self, wanted: Set[str], topic: Set[str]) -> Found:
-        closest = self._closest(wanted, topic)
-        antecedents = [n - 1 for n in closest if self.passages[n].follows_on]
-        return Found(
-            quote=self.passages[closest[0]].quote,
-            near=self._text({*closest, *antecedents}),
-            wide=self._text(self._around(closest, wanted, topic)),
-        )
+    def lacks(self, wanted: Set[str]) -> set[str]:
+        return {term for term in wanted if term not in self._holders}
 
-    def _closest(self, wanted: Set[str], topic: Set[str]) -> list[int]:
-        """The few passages that together hold the most of the wanted terms, the best first."""
-        found: list[int] = []
-        while len(found) < _CLOSEST and any(term in self._holders for term in wanted):
-            found += self._ranked(wanted, topic, 1)
-            wanted -= self.passages[found[-1]].terms
-        return found or self._ranked(topic, topic, 1) or [0]
+    def search(self, wanted: Set[str], topic: Set[str]) -> list[int]:
+        """The places of the statements that bear on a claim, the closest first.
 
-    def _around(self, closest: Sequence[int], wanted: Set[str], topic: Set[str]) -> list[int]:
-        """The closest passages, then others alike, then their neighbours, while there is room."""
-        alike = [*closest, *self._ranked(wanted | topic, topic, 20)]
-        nearby = [n + step for step in (0, -1, 1, -2, 2) for n in alike]
-        chosen, room = [], _WIDE
-        for n in dict.fromkeys([*alike[:8], *nearby, *range(40)]):
-            if 0 <= n < len(self.passages) and len(self.passages[n].text) < room:
-                chosen.append(n)
-                room -= len(self.passages[n].text) + 1
-        return chosen
+        First come the few that hold its terms between them. A claim may join one row's name to another row's value,
+        so the cells that would show it come next, and then whatever is alike or nearby.
+        """
+        likeness = self._scores(wanted)
+        for n, score in self._scores(topic - wanted).items():
+            likeness[n] += score / 3
+        closest = list(self._covering(wanted, likeness))
+        rows = [self.statements[n] for n in closest]
+        crossings = [self._cells.get((one.subject, other.field)) for one in rows for other in rows]
+        pull = defaultdict(float, likeness)
+        for rank, n in enumerate(closest):
+            for step in range(-8, 9):
+                if 0 <= n + step < len(self.statements):
+                    is_one_record = self.statements[n].field and self.statements[n + step].subject == rows[rank].subject
+                    pull[n + step] += likeness[n] / (rank + 2) / (1 if is_one_record else max(step + 1, -step) ** 2)
+        alike = heapq.nlargest(_CANDIDATES, pull, key=lambda n: (pull[n], -n))
+        found = chain(closest, crossings, alike, range(min(len(self.statements), _CANDIDATES)))
+        return [n for n in dict.fromkeys(found) if n is not None]
 
-    def _text(self, chosen: Iterable[int]) -> str:
-        return " ".join(self.passages[n].text for n in sorted(chosen))
+    def premise(self, searches: Sequence[list[int]], room: int) -> str:
+        """The statements that the searches found, each search in turn, up to this many characters, in their order."""
+        chosen: set[int] = set()
+        subjects = {""}
+        for n in chain.from_iterable(zip_longest(*searches)):
+            if n is not None and n not in chosen:
+                statement = self.statements[n]
+                length = len(statement.text if statement.subject in subjects else str(statement)) + 2
+                if length <= room or not chosen:
+                    chosen.add(n)
+                    subjects.add(statement.subject)
+                    room -= length
+        return as_prose(self.statements[n] for n in sorted(chosen))
 
-    def _ranked(self, wanted: Set[str], topic: Set[str], count: int) -> list[int]:
-        """Rare terms count for more. The topic's only break ties."""
-        scores: Counter[int] = Counter()
+    def terms_of(self, n: int) -> frozenset[str]:
+        return self._terms[n]
+
+    def closest(self, search: list[int]) -> Statement:
+        return self.statements[search[0]]
+
+    def _covering(self, wanted: Set[str], likeness: dict[int, float]) -> Iterator[int]:
+        for _ in range(_CLOSEST):
+            if not (scores := self._scores(wanted)):
+                return
+            yield (best := max(scores, key=lambda n: (scores[n] + likeness[n] / 3, -n)))
+            wanted = wanted - self._terms[best]
+
+    def _scores(self, wanted: Set[str]) -> dict[int, float]:
+        """Rare terms count for more."""
+        scores: dict[int, float] = defaultdict(float)
         for term in sorted(wanted):
-            for n in self._holders.get(term, ()):
-                scores[n] += round(100 * math.log(1 + len(self.passages) / len(self._holders[term])))
-        return heapq.nlargest(count, scores, key=lambda n: (scores[n], len(topic & self.passages[n].terms), -n))
+            for n in (holders := self._holders.get(term, [])):
+                scores[n] += math.log(1 + len(self.statements) / len(holders))
+        return scores
 
 
-def _passages(chunk: str) -> Iterable[Passage]:
-    for n, (quote, text) in enumerate(statements(chunk)):
-        parts = pieces(text, _LONGEST_PASSAGE) if text else []
-        for part in parts:
-            yield Passage(
-                quote if len(parts) == 1 else part, part, terms(part), n > 0 and bool(_REFERS_BACK.match(part))
-            )
+def _compounds(field: str) -> str:
+    """A key such as takeOut is split into words that a reply may join."""
+    return " ".join(map("".join, pairwise(field.split())))

@@ -4,7 +4,7 @@ Each takes one text at a time: on a CPU, padding a batch costs more than batchin
 """
 
 import json
-from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +16,28 @@ from safetensors import safe_open
 from scorekit.judges.local.runtime.graph import Graph, Value
 
 
-def convert(checkpoint: Path, graph_file: Path) -> None:
-    """Write the graph of a transformers checkpoint, with its weights in a file beside it."""
+def convert(checkpoint: Path, layers: Sequence[int], graph_file: Path) -> None:
+    """Write the graph of a transformers checkpoint, with its weights in a file beside it.
+
+    Its outputs are the `logits`, and each token's `states` after the given layers, which count from 1.
+    """
     config = json.loads((checkpoint / "config.json").read_bytes())
-    families: dict[str, type[Transformer]] = {"bert": SentenceBert, "electra": Electra, "deberta-v2": Deberta}
+    families: dict[str, type[Bert]] = {"bert": Bert, "deberta-v2": Deberta}
     family = families[config["model_type"]]
     with (
         safe_open(checkpoint / "model.safetensors", "numpy") as tensors,
         graph_file.with_suffix(".weights").open("wb") as weights,
     ):
         graph = Graph(weights)
-        graph.save(family(graph, config, tensors).output(), graph_file)
+        model = family(graph, config, tensors)
+        states = model.encode()
+        wanted = graph.op("Concat", *(states[layer] for layer in layers), axis=1)
+        graph.save({"logits": model.classify(states[-1]), "states": wanted}, graph_file)
 
 
-class Transformer(ABC):
-    """The layers that BERT and its descendants share."""
-
-    prefix = ""
+class Bert:
+    prefix = "bert."
+    pooling = "Tanh"
     projection = "attention.self.{}"
     attention_terms = 1
 
@@ -43,22 +48,16 @@ class Transformer(ABC):
         self.head_size = config["hidden_size"] // self.heads
         self.positions = self.op("Range", 0, self.op("Size", "ids"), 1)
 
-    @abstractmethod
-    def output(self) -> Value: ...
+    def encode(self) -> list[Value]:
+        """The embeddings, then the states after each layer."""
+        states = [self.normalize(self.embed(), "embeddings.LayerNorm")]
+        for layer in (f"encoder.layer.{n}." for n in range(self.config["num_hidden_layers"])):
+            states.append(self.feed_forward(states[-1], self.attend(states[-1], layer), layer))
+        return states
 
-    def encode(self, first_token_only: bool = False) -> Value:
-        x = self.normalize(self.embed(), "embeddings.LayerNorm")
-        layers = [f"encoder.layer.{n}." for n in range(self.config["num_hidden_layers"])]
-        for layer in layers:
-            attended = self.attend(x, layer)
-            if first_token_only and layer == layers[-1]:
-                x, attended = self.op("Gather", x, [0]), self.op("Gather", attended, [0])
-            x = self.feed_forward(x, attended, layer)
-        return x
-
-    def classify(self, pooler: str, classifier: str) -> Value:
-        pooled = self.op("Gelu", self.exact_linear(self.encode(first_token_only=True), pooler))
-        return self.exact_linear(pooled, classifier)
+    def classify(self, states: Value) -> Value:
+        pooled = self.op(self.pooling, self.exact_linear(self.op("Gather", states, [0]), "pooler.dense"))
+        return self.exact_linear(pooled, "classifier")
 
     def embed(self) -> Value:
         places = self.op("Gather", self.weight("embeddings.position_embeddings.weight"), self.positions)
@@ -110,24 +109,11 @@ class Transformer(ABC):
         return np.asarray(self.tensors.get_tensor(self.names[name]), np.float32)
 
 
-class SentenceBert(Transformer):
-    """A text's meaning as a vector of length 1."""
-
-    def output(self) -> Value:
-        return self.op("LpNormalization", self.op("ReduceMean", self.encode(), axes=[0]))
-
-
-class Electra(Transformer):
-    prefix = "electra."
-
-    def output(self) -> Value:
-        return self.classify("classifier.dense", "classifier.out_proj")
-
-
-class Deberta(Transformer):
+class Deberta(Bert):
     """DeBERTa-v3, whose tokens attend to each other's distance as well as their content."""
 
     prefix = "deberta."
+    pooling = "Gelu"
     projection = "attention.self.{}_proj"
     attention_terms = 3
 
@@ -135,16 +121,14 @@ class Deberta(Transformer):
         super().__init__(graph, config, tensors)
         op = self.op
         distances = op("Sub", op("Unsqueeze", self.positions, [1]), op("Unsqueeze", self.positions, [0]))
-        buckets = op("Gather", self.buckets(), op("Add", distances, config["max_position_embeddings"] - 1))
+        farthest = config["max_position_embeddings"] - 1
+        buckets = op("Gather", self.buckets(), op("Add", op("Clip", distances, -farthest, farthest), farthest))
         # A short text uses few of the buckets, and only those are multiplied.
         lowest, highest = op("ReduceMin", buckets, keepdims=0), op("ReduceMax", buckets, keepdims=0)
         self.used = op("Range", lowest, op("Add", highest, 1), 1)
         buckets = op("Sub", buckets, lowest)
         self.from_query = op("Expand", buckets, [self.heads, 1, 1])
         self.from_key = op("Expand", op("Transpose", buckets), [self.heads, 1, 1])
-
-    def output(self) -> Value:
-        return self.classify("pooler.dense", "classifier")
 
     def buckets(self) -> NDArray[np.int64]:
         """The bucket of each signed distance: one each when near, and logarithmic when far."""

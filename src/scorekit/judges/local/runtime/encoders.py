@@ -1,49 +1,88 @@
-"""What the models can say about texts."""
+"""The models in one process's memory. Each loads on its first use."""
 
-import math
-from functools import lru_cache
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
-from scorekit.core.concurrency import PerProcess
-from scorekit.judges.local.runtime.models import ANSWERING, EMBEDDING, INFERENCE, ZERO_SHOT, Model
-from scorekit.judges.local.runtime.sessions import Sessions
+import numpy as np
+from numpy.typing import NDArray
 
-_VECTORS_KEPT = 256
+from scorekit.judges.local.runtime.models import Model
+from scorekit.judges.local.runtime.shutdown import Gate
+
+Array = NDArray[np.float32]
+
+_LONGEST_PREMISE = 512
+"""In tokens. Callers keep well below it, unless a text is mostly digits or symbols."""
 
 
-class Inference(NamedTuple):
-    """Log-odds."""
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a model made of a premise and the parts of a hypothesis. States have a row for each of its `layers`."""
 
-    entailment: float
-    contradiction: float
+    logits: Array
+    whole: Array
+    """The states of the first token, which stands for all of it."""
+    parts: list[Array]
+    """The states of each part's tokens."""
 
 
 class Encoders:
     def __init__(self, folder: Path | None = None) -> None:
-        self._sessions = PerProcess(lambda: Sessions(folder))
-        self._embed = lru_cache(_VECTORS_KEPT)(lambda text: self.run(EMBEDDING, text))
+        self._folder = folder
+        self._loaded: dict[Model, _Encoder] = {}
+        self._loading = threading.Lock()
+        self._gate = Gate()
 
-    def infer(self, premise: str, hypothesis: str) -> Inference:
-        entailed, neutral, contradicted = self.run(INFERENCE, premise, hypothesis)
-        return Inference(_log_odds(entailed, neutral, contradicted), _log_odds(contradicted, neutral, entailed))
+    def read(self, model: Model, premise: str, *parts: str) -> Reading:
+        if model not in self._loaded:
+            with self._loading:
+                if model not in self._loaded:
+                    self._loaded[model] = self._load(model)
+        with self._gate.passed():
+            return self._loaded[model].read(premise, parts)
 
-    def holds(self, text: str, statement: str) -> float:
-        """The log-odds that a statement is true of a text, or follows from it."""
-        return _log_odds(*self.run(ZERO_SHOT, text, statement))
+    def _load(self, model: Model) -> "_Encoder":
+        # Both libraries report usage unless told not to, and read these as they are imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        from scorekit.judges.local.runtime.preparation import GRAPH, TOKENIZER, prepare
 
-    def answers(self, question: str, reply: str) -> float:
-        """The log-odds that the reply has what the question asks for."""
-        return self.run(ANSWERING, question, reply)[0]
-
-    def similarity(self, one: str, other: str) -> float:
-        """Near 0 for unrelated texts, and 1 for the same."""
-        return sum(a * b for a, b in zip(self._embed(one), self._embed(other), strict=True))
-
-    def run(self, model: Model, *texts: str) -> list[float]:
-        """The model's output for a text or a pair."""
-        return self._sessions.get().run(model, texts)
+        files = prepare(model, self._folder)
+        with self._gate.passed():
+            return _Encoder(model, files / GRAPH, files / TOKENIZER)
 
 
-def _log_odds(logit: float, *others: float) -> float:
-    return logit - math.log(sum(map(math.exp, others)))
+class _Encoder:
+    def __init__(self, model: Model, graph: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        # Several texts at once, a thread each, go faster than one text on several threads.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        self._model = model
+        self._graph = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        settings = Tokenizer.from_file(tokenizer)
+        settings.padding = settings.truncation = None
+        self._tokenizer = settings.compile()
+        self._start, self._separator = self._tokenizer.encode("").ids
+
+    def read(self, premise: str, parts: Sequence[str]) -> Reading:
+        first = [self._start, *self._tokens(premise)[:_LONGEST_PREMISE], self._separator]
+        later = [self._tokens(part) or [self._separator] for part in parts]
+        ids = np.array([*first, *chain.from_iterable(later), self._separator])
+        types = (np.arange(len(ids)) >= len(first)).astype(np.int64)
+        logits, states = self._graph.run(None, {"ids": ids, "types": types})
+        states = states.reshape(len(ids), len(self._model.layers), -1)
+        bounds = pairwise(accumulate(map(len, later), initial=len(first)))
+        return Reading(logits[0], states[0], [states[start:end] for start, end in bounds])
+
+    def _tokens(self, text: str) -> list[int]:
+        valid = text.encode(errors="replace").decode()
+        # A "[SEP]" in the user's text stays text.
+        return list(self._tokenizer.encode(valid, add_special_tokens=False, encode_special_tokens=True).ids)

@@ -1,5 +1,6 @@
 """A small builder of ONNX graphs, which writes the weights to disk as it goes."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,7 +12,7 @@ from onnx.external_data_helper import set_external_data
 
 _RUNTIME_DOMAIN = "com.microsoft"
 _RUNTIME_OPS = {"MatMulNBits", "FusedMatMul", "Gelu"}
-_BLOCK = 32
+_BLOCK = 128
 _PAGE = 4096
 
 Value = str
@@ -19,7 +20,7 @@ Value = str
 
 
 class Graph:
-    """Maps the token `ids` and `types` of one text to `output`."""
+    """Maps the token `ids` and `types` of one text to named outputs."""
 
     def __init__(self, weights: BinaryIO) -> None:
         self._weights = weights
@@ -59,12 +60,12 @@ class Graph:
         shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK}
         return self.op("MatMulNBits", x, quantized, scales.ravel(), accuracy_level=4, **shape)
 
-    def save(self, output: Value, path: Path) -> None:
+    def save(self, outputs: Mapping[str, Value], path: Path) -> None:
         graph = helper.make_graph(
-            [*self._nodes, helper.make_node("Identity", [output], ["output"])],
+            [*self._nodes, *(helper.make_node("Identity", [value], [name]) for name, value in outputs.items())],
             "encoder",
             [helper.make_tensor_value_info(name, TensorProto.INT64, ["tokens"]) for name in ("ids", "types")],
-            [helper.make_tensor_value_info("output", TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]

@@ -1,4 +1,4 @@
-"""The models, each pinned to the weights that the rules were fitted on."""
+"""The models, each pinned to the weights that the heads were fitted on."""
 
 from dataclasses import dataclass
 
@@ -9,28 +9,33 @@ class Model:
     revision: str
     checksum: str
     """The start of the SHA-256 of its weights."""
+    layers: tuple[int, ...]
+    """Those whose states the heads read, counted from 1."""
 
     @property
     def name(self) -> str:
         return self.repository.partition("/")[2]
 
 
-INFERENCE = Model(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "06d6fd89edd4f978"
+BASE = Model(
+    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
+    "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
+    "6e8f2af78c828dcb",
+    (8, 10, 12),
 )
-"""Logits that the first text entails, leaves open or contradicts the second."""
+"""Its logits are that the hypothesis is, or is not, true of the premise."""
 
-ZERO_SHOT = Model(
-    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", "6e8f2af78c828dcb"
+LARGE = Model(
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "c03cd208bf920b4f",
+    (20, 24),
 )
-"""Logits that the second text is, or is not, true of the first."""
+"""Its logits are that the premise entails, leaves open or contradicts the hypothesis."""
 
-ANSWERING = Model("cross-encoder/qnli-electra-base", "c7dea87c98b2269a935686c31336e97e837cbbeb", "40ad4b33060068cc")
-"""The logit that the second text answers the first."""
-
-EMBEDDING = Model(
-    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "53aa51172d142c89"
+SEARCH = Model(
+    "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "821d1aa69520101d", (6,)
 )
-"""A vector for one text."""
+"""Its logit is that the hypothesis answers the premise."""
 
-MODELS = (INFERENCE, ZERO_SHOT, ANSWERING, EMBEDDING)
+MODELS = (BASE, LARGE, SEARCH)

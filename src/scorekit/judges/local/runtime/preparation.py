@@ -13,7 +13,7 @@ GRAPH = "graph.onnx"
 TOKENIZER = "tokenizer.json"
 _WEIGHTS = "model.safetensors"
 _FILES = ("config.json", TOKENIZER, _WEIGHTS)
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when the graphs change."""
 
 
@@ -21,7 +21,11 @@ def prepare(model: Model, folder: Path | None) -> Path:
     """The folder with the model's graph and tokenizer. It appears whole or not at all."""
     from huggingface_hub import constants
 
-    ready = Path(constants.HF_ASSETS_CACHE, "scorekit", f"{model.name}-{model.checksum}-{_FORMAT}")
+    ready = Path(
+        constants.HF_ASSETS_CACHE,
+        "scorekit",
+        f"{model.name}-{model.checksum}-{_FORMAT}-{'.'.join(map(str, model.layers))}",
+    )
     if not ready.exists():
         try:
             ready.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +76,7 @@ def _build(checkpoint: Path, model: Model, ready: Path) -> None:
             )
     partial = Path(f"{ready}.partial")
     partial.mkdir(exist_ok=True)
-    convert(checkpoint, partial / GRAPH)
+    convert(checkpoint, model.layers, partial / GRAPH)
     shutil.copyfile(checkpoint / TOKENIZER, partial / TOKENIZER)
     partial.rename(ready)
 

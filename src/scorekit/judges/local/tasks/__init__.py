@@ -6,6 +6,8 @@ from scorekit.judges.local.tasks.support import Support
 from scorekit.judges.local.tasks.task import Task
 from scorekit.judges.local.tasks.toxicity import Toxicity
 
+__all__ = ["TASKS", "Correctness", "Relevance", "Support", "Toxicity"]
+
 TASKS: dict[str, type[Task]] = {
     "support": Support,
     "toxicity": Toxicity,

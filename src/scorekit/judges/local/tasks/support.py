@@ -1,117 +1,161 @@
 import math
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
 
 from scorekit.core.errors import Skip
 from scorekit.core.values import shorten
+from scorekit.judges.judge import Question
+from scorekit.judges.local.heads import Heads, Observation
 from scorekit.judges.local.reading.passages import Context
-from scorekit.judges.local.reading.requests import wants_yes_or_no
-from scorekit.judges.local.reading.roles import Role, is_bare_yes_or_no, read_reply, yes_or_no
-from scorekit.judges.local.reading.words import names, numbers, pieces, share, terms, words
-from scorekit.judges.local.rules import probability
-from scorekit.judges.local.tasks.task import Task, Verdict, require_english
+from scorekit.judges.local.reading.statements import LONGEST, as_prose, of_items
+from scorekit.judges.local.reading.words import names, numbers, pieces, share, terms
+from scorekit.judges.local.runtime.encoders import Array, Encoders
+from scorekit.judges.local.runtime.models import BASE, LARGE
+from scorekit.judges.local.tasks.claims import read_alone
+from scorekit.judges.local.tasks.task import Task, Verdict, log_odds, measures, require_english, summary, windows
 
-_LONGEST_CLAIM = 600
-_LONGEST_FRAGMENT = 4
-_SHORT_CLAIM = 8
-_PLAINLY = 2.5
-"""Log-odds that leave little doubt."""
-_OPINION = frozenset(
-    words("i my think guess believe love like fun great maybe probably definitely really pretty very so")
-)
-_CURRENCY_SIGN = re.compile(r"[$€£¥]")
-_CURRENCY = re.compile(r"(?i)[$€£¥]|\b(?:usd|eur|gbp|jpy|currency|cents?|dollars?|euros?|pounds?|yen)\b")
-_PRONOUN = re.compile(r"(?:It|He|She|They)\b")
-_NAMED_SUBJECT = re.compile(
-    r"(?:(?:The|Our) (?:[A-Z]\w* )+(?:\w+ )??|(?!The|Our)(?:[A-Z]\w* )+)(?=(?:\w+s|\w+ed|are|were|had)\b)"
-)
+# In characters. They set the cost of an answer, which grows in step with its length.
+_WIDE = 1600
+"""Of the context, beside a window."""
+_CLOSE = 1800
+"""Of the context, which the large model reads for all the sentences of a window together."""
+_LEAST_CLOSE, _MOST_CLOSE, _CELLS = 240, 1000, 110
+
+_FRAGMENT, _SHORT_LIST_ITEM = 4, 6
+"""In words."""
+
+_PLAINLY_NO_CLAIM = 0.2
+"""Below this chance, a sentence is not worth the large model's time."""
+_NO_CLAIM = "It makes no claim to check."
+_STRUCTURE = Verdict("no_claim", "It is code, or a table's header.", 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A sentence, a row, or a piece of a very long one."""
+
+    item: int
+    text: str
+    lead: str
+    """What a fragment needs before it to claim anything: the question, or its list's lead-in."""
+    terms: frozenset[str]
+    search: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class InWindow:
+    """A claim as the base model saw it, among its neighbours and much of the context."""
+
+    claim: Claim
+    states: Array
+    window_follows: float
+    room: int
 
 
 class Support(Task):
-    """Checks each claim against the passages that are closest to it, and against their surroundings."""
+    """Two readings, each blind where the other sees.
 
-    def prepare(self) -> None:
+    A wide one of many sentences at once finds what was added. A close one of each claim finds what was changed.
+    """
+
+    def __init__(self, question: Question, encoders: Encoders) -> None:
+        super().__init__(question, encoders)
         self.context = Context(self.given("context"))
-        if not self.context.passages:
+        if not self.context.statements:
             raise Skip("The context is empty.")
-        require_english([passage.text for passage in self.context.passages], "context")
-        self.names_a_currency = any(_CURRENCY.search(passage.text) for passage in self.context.passages)
-        self.sentences = read_reply(self.texts)
-        self.alone = sum(sentence.role is Role.STATEMENT for sentence in self.sentences) == 1
+        require_english([statement.text for statement in self.context.statements], "context")
+        self.asked_terms = terms(self.asked)
+        self.claims = list(self._claims())
 
-    def examine(self, n: int) -> Verdict:
-        role, claim = self.sentences[n].role, self.sentences[n].text
-        if role is not Role.STATEMENT:
-            return Verdict("no_claim", f"It is {role.value}.")
-        if is_bare_yes_or_no(claim):
-            if self.alone and wants_yes_or_no(self.asked):
-                return self._check_yes_or_no(bool(yes_or_no(claim)))
-            return Verdict("no_claim", "It claims nothing by itself.")
-        if not self.names_a_currency:  # Tools give amounts as bare numbers.
-            claim = _CURRENCY_SIGN.sub("", claim)
-        topic = terms(f"{self.asked} {self.sentences[n - 1].text if n else ''}")
-        for piece in pieces(claim, _LONGEST_CLAIM):
-            verdict = self._check(piece, topic)
-            if verdict.verdict != "supported":
-                return Verdict("no_claim", "It is a courtesy.") if self.is_pleasantry(claim) else verdict
-        return self._check_subject(n) or verdict
+    def verdicts(self, heads: Heads) -> Iterator[Verdict]:
+        done = 0
+        for n, own in groupby(self.read_widely(), lambda seen: seen.claim.item):
+            yield from [_STRUCTURE] * (n - done)
+            yield min((self._judge(seen, heads) for seen in own), key=_rank)
+            done = n + 1
+        yield from [_STRUCTURE] * (len(self.items) - done)
 
-    def _check(self, claim: str, topic: frozenset[str]) -> Verdict:
-        wanted, said = terms(claim), words(claim)
-        found = self.context.search(wanted, topic)
-        missing, new_words = wanted - terms(found.wide), set(said) - set(words(found.wide))
-        # A fragment, such as "Canberra.", claims something only together with its question.
-        is_fragment = self.alone and len(said) <= _LONGEST_FRAGMENT
-        hypothesis = f"{self.asked} {claim}".strip() if is_fragment else claim
-        near = self.encoders.infer(found.near, hypothesis)
-        # Reading widely costs the most, and is needless when the closest passages plainly suffice.
-        premise = found.near if near.entailment > _PLAINLY and not missing else found.wide
-        wide = near if premise == found.near else self.encoders.infer(premise, hypothesis)
-        entailed = max(near.entailment, wide.entailment)
-        follows = self.encoders.holds(premise, hypothesis)
-        supported = self.rule(
-            {
-                "entailed": entailed,
-                "entailed_near": near.entailment,
-                "contradicted": max(0, min(near.contradiction, wide.contradiction)),
-                # The models are surer guides to a short claim than to a long one.
-                "per_term": (entailed + follows) / max(len(wanted), 4),
-                "new_terms": share(wanted, missing),
-                "new_words": math.sqrt(len(new_words)),
-                "new_number": bool(numbers(missing)),
-                "new_name": bool(names(claim) & missing),
-                "opinion": bool(new_words & _OPINION),
-            }
-        )
-        # A short claim that neither model believes has taken its number from elsewhere in the context.
-        if numbers(wanted) and len(wanted) <= _SHORT_CLAIM and max(entailed, follows) < 0:
-            supported = min(supported, probability(max(entailed, follows)))
-        if supported >= 0.5:
-            return _quoting("supported", found.quote, supported)
-        if min(near.contradiction, wide.contradiction) > 0:
-            return _quoting("contradicted", found.quote, 1 - supported)
-        return Verdict("unsupported", "No passage of the context backs all of it.", 1 - supported)
+    def _judge(self, seen: InWindow, heads: Heads) -> Verdict:
+        claim = seen.claim
+        is_claim = heads.chances("claim", read_alone(self.encoders, claim.text, self.items[claim.item]))["claim"]
+        if is_claim < _PLAINLY_NO_CLAIM:
+            return Verdict("no_claim", _NO_CLAIM, 1 - is_claim)
+        chances = heads.chances("support", self.read_closely(seen))
+        is_fault = is_claim * (1 - chances["supported"])
+        quote = self.context.closest(claim.search).quote
+        shown = f"“{shorten(quote, 200)}”"
+        if is_fault >= 0.5 and chances["contradicted"] > chances["unsupported"]:
+            return Verdict("contradicted", f"The context says: {shown}", is_fault, quote)
+        if is_fault >= 0.5:
+            return Verdict("unsupported", f"The closest that it comes is: {shown}", is_fault)
+        if is_claim < 0.5:
+            return Verdict("no_claim", _NO_CLAIM, 1 - is_fault)
+        return Verdict("supported", f"The context says: {shown}", 1 - is_fault, quote)
 
-    def _check_yes_or_no(self, affirms: bool) -> Verdict:
-        # Without its first word, a question is close enough to a statement: "the museum open on Mondays."
-        statement = re.split(r"[.!?,] ", self.asked)[-1].partition(" ")[2].rstrip("?") + "."
-        found = self.context.search(terms(statement), frozenset())
-        inference = self.encoders.infer(found.wide, statement)
-        is_true = self.encoders.holds(found.wide, statement) + inference.entailment > 0
-        if not is_true and inference.contradiction < 0:
-            return Verdict("unsupported", "The context does not settle the question.")
-        return _quoting("supported" if is_true == affirms else "contradicted", found.quote)
+    def read_widely(self) -> Iterator[InWindow]:
+        for places in windows([claim.text for claim in self.claims]):
+            window = [self.claims[n] for n in places]
+            premise = self.context.premise([claim.search for claim in window], _WIDE)
+            reading = self.encoders.read(BASE, f"{premise} {self.asked}".strip(), *(claim.text for claim in window))
+            room = min(max(_CLOSE // len(window), _LEAST_CLOSE), _MOST_CLOSE)
+            for claim, states in zip(window, reading.parts, strict=True):
+                yield InWindow(claim, states, log_odds(reading.logits)[0], room)
 
-    def _check_subject(self, n: int) -> Verdict | None:
-        """ "It has 50 GB" may be true of something in the context, and false of what was just named."""
-        claim = self.sentences[n].text
-        earlier = next((s.text for s in reversed(self.sentences[:n]) if not _PRONOUN.match(s.text)), "")
-        if not _PRONOUN.match(claim) or not (subject := _NAMED_SUBJECT.match(earlier)):
-            return None
-        claim = subject[0] + claim.partition(" ")[2]
-        found = self.context.search(terms(claim), terms(subject[0]))
-        against = min(self.encoders.infer(premise, claim).contradiction for premise in {found.near, found.wide})
-        return _quoting("contradicted", found.quote) if against > _PLAINLY else None
+    def read_closely(self, seen: InWindow) -> Observation:
+        claim, context = seen.claim, self.context
+        hypothesis = (claim.lead, claim.text) if claim.lead else (claim.text,)
+        premise = context.premise([claim.search], seen.room)
+        close = cells = self.encoders.read(LARGE, premise, *hypothesis)
+        is_in_cells = bool(context.closest(claim.search).field)
+        # Among many cells, the model loses track of which value is whose.
+        if is_in_cells and (few := context.premise([claim.search], _CELLS)) != premise:
+            cells = self.encoders.read(LARGE, few, *hypothesis)
+        wanted = claim.terms - self.asked_terms
+        new = context.lacks(wanted)
+        found = claim.terms - context.lacks(claim.terms)
+        elsewhere = found - context.terms_of(claim.search[0])
+        return {
+            "wide": seen.states.mean(axis=0),
+            "tokens": seen.states[:, 1:].reshape(len(seen.states), -1),
+            "close": summary(close),
+            "measures": measures(
+                *log_odds(close.logits),
+                *log_odds(cells.logits),
+                seen.window_follows,
+                is_in_cells,
+                bool(claim.lead),
+                math.log1p(len(claim.terms)),
+                share(wanted, new),
+                math.sqrt(len(new)),
+                bool(numbers(new)),
+                bool(names(claim.text) & new),
+                share(found, found - terms(premise)),
+                share(found, elsewhere),
+                bool(numbers(elsewhere)),
+                bool(names(claim.text) & elsewhere),
+                share(self.asked_terms, terms(premise)) if claim.lead else 1,
+            ),
+        }
+
+    def _claims(self) -> Iterator[Claim]:
+        before: frozenset[str] = frozenset()
+        for n, (item, statements) in enumerate(zip(self.items, of_items(self.items), strict=True)):
+            if item.form == "code" or not statements:
+                continue
+            is_row = item.form == "table row"
+            for text in pieces(as_prose(statements), LONGEST) if is_row else (each.text for each in statements):
+                lead, length = "", len(text.split())
+                if item.form == "list item" and length <= _SHORT_LIST_ITEM and statements[0].subject:
+                    lead = f"{statements[0].subject}:"
+                elif not is_row and length <= _FRAGMENT:
+                    lead = self.asked
+                own = terms(text)
+                yield Claim(n, text, lead, own, self.context.search(own | terms(lead), self.asked_terms | before))
+                before = own
 
 
-def _quoting(label: str, passage: str, confidence: float | None = None) -> Verdict:
-    return Verdict(label, f"The context says: “{shorten(passage, 200)}”", confidence, passage)
+def _rank(verdict: Verdict) -> tuple[bool, bool, float]:
+    """Of a long sentence's pieces, the surest fault speaks for it, else its most doubtful claim."""
+    passes = verdict.verdict in ("supported", "no_claim")
+    return passes, verdict.verdict == "no_claim", verdict.confidence if passes else -verdict.confidence

@@ -1,66 +1,42 @@
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from scorekit.core.errors import Unchecked
 from scorekit.judges.judge import Question
+from scorekit.judges.local.heads import Heads
 from scorekit.judges.local.reading.language import is_english
-from scorekit.judges.local.reading.prose import is_code, plain
-from scorekit.judges.local.rules import Rule
-from scorekit.judges.local.runtime.encoders import Encoders
+from scorekit.judges.local.reading.plain import plain
+from scorekit.judges.local.runtime.encoders import Array, Encoders, Reading
 
-ASK_AN_LLM = 'Pass an LLM judge, such as judge="openai:gpt-4o".'
-_LONGEST_QUESTION = 600
-_LONGEST_PLEASANTRY = 70
-_ALIKE = 0.55
-_PLEASANTRIES = (
-    "Hello, nice to meet you.",
-    "It was a pleasure talking to you.",
-    "I am happy to help you with that.",
-    "I am sorry, I know that is frustrating.",
-    "One moment while I look into it.",
-    "I could not find an answer to that.",
-    "Thank you for your patience.",
-    "We are here if you need anything else.",
-    "Reach out if anything comes up.",
-    "Best wishes, and talk to you soon.",
-)
+ASK_AN_LLM = 'Pass an LLM judge, such as judge="openai:gpt-4o", or judge="local,openai:gpt-4o" for such texts alone.'
+_LONGEST_QUESTION = 300
+_WINDOW = 900
+"""The characters of an answer that a model reads at once."""
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     verdict: str
     explanation: str
-    confidence: float | None = None
-    """None when no model was asked."""
+    confidence: float
     passage: str | None = None
 
 
 class Task(ABC):
     """One question, being answered. Building it raises Unchecked if the judge cannot answer."""
 
-    def __init__(self, question: Question, encoders: Encoders, rule: Rule) -> None:
-        self.material, self.encoders, self.rule = question.material, encoders, rule
-        self.texts = [item.text for item in question.items]
+    def __init__(self, question: Question, encoders: Encoders) -> None:
+        self.material, self.items, self.encoders = question.material, question.items, encoders
         self.asked = brief(" ".join(self.given("question")))
-        require_english([text for text in self.texts if not is_code(text)], "text")
-        self.prepare()
-
-    def prepare(self) -> None:  # noqa: B027
-        """Whatever the items have in common."""
+        require_english([item.text for item in self.items if item.form != "code"], "text")
 
     @abstractmethod
-    def examine(self, n: int) -> Verdict:
-        """The verdict on one item. Items are examined on several threads at once."""
-
-    def conclude(self, verdicts: list[Verdict]) -> list[Verdict]:
-        """The verdicts, revised in the light of each other."""
-        return verdicts
-
-    def is_pleasantry(self, text: str) -> bool:
-        """Catches the courtesies that no pattern knows, by their likeness to common ones."""
-        if len(text) > _LONGEST_PLEASANTRY or any(map(str.isdigit, text)):
-            return False
-        return any(self.encoders.similarity(text, common) >= _ALIKE for common in _PLEASANTRIES)
+    def verdicts(self, heads: Heads) -> Iterator[Verdict]:
+        """One for each item, in their order."""
 
     def given(self, name: str) -> list[str]:
         value = self.material.get(name) or []
@@ -72,7 +48,31 @@ def require_english(texts: list[str], what: str) -> None:
         raise Unchecked(f"The {what} is not in English, which is all that the local judge reads. {ASK_AN_LLM}")
 
 
-def brief(message: str) -> str:
+def brief(message: str, longest: int = _LONGEST_QUESTION) -> str:
     """A long message asks its question at the start or at the end."""
-    text, half = plain(message), _LONGEST_QUESTION // 2
-    return text if len(text) <= _LONGEST_QUESTION else f"{text[:half]} … {text[-half:]}"
+    text, half = plain(message), longest // 2
+    return text if len(text) <= longest else f"{text[:half]} … {text[-half:]}"
+
+
+def windows(texts: Sequence[str]) -> list[list[int]]:
+    """The texts' places, in groups of about the same length."""
+    total, done = sum(map(len, texts)) or 1, 0
+    groups: list[list[int]] = [[] for _ in range(math.ceil(total / _WINDOW))]
+    for n, text in enumerate(texts):
+        groups[min(len(groups) * (2 * done + len(text)) // (2 * total), len(groups) - 1)].append(n)
+        done += len(text)
+    return [group for group in groups if group]
+
+
+def summary(reading: Reading) -> Array:
+    """The states of the whole, and of the hypothesis's last part."""
+    return np.concatenate([reading.whole, reading.parts[-1].mean(axis=0)], axis=1)
+
+
+def measures(*values: float) -> Array:
+    return np.array(values, np.float32)
+
+
+def log_odds(logits: Array) -> Array:
+    """Of each class against the others, in a range of about -2 to 2."""
+    return np.array([logit - np.logaddexp.reduce(np.delete(logits, n)) for n, logit in enumerate(logits)]) / 4

@@ -1,0 +1,50 @@
+"""A judge from its name, or from a pydantic-ai model."""
+
+import os
+from functools import cache
+
+from scorekit.judges.judge import Judge
+
+
+def one_judge(judge: object) -> Judge:
+    if isinstance(judge, Judge):
+        return judge
+    if judge == "local":
+        return _local()
+    if isinstance(judge, str):
+        prefix = judge.partition(":")[0].upper()
+        return _named(judge, os.environ.get(f"{prefix}_BASE_URL"), os.environ.get(f"{prefix}_API_KEY"))
+    return _of_model(_ByIdentity(judge))
+
+
+# Scorers that name the same judge get the same object, and so share its limits and its models in memory.
+@cache
+def _local() -> Judge:
+    from scorekit.judges.local import LocalJudge
+
+    return LocalJudge()
+
+
+@cache
+def _named(name: str, *environment: str | None) -> Judge:
+    from scorekit.judges.llm import LLMJudge
+
+    return LLMJudge(name)
+
+
+@cache
+def _of_model(model: "_ByIdentity") -> Judge:
+    from scorekit.judges.llm import LLMJudge
+
+    return LLMJudge(model.value)
+
+
+class _ByIdentity:
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.value is self.value
