@@ -3,6 +3,7 @@
 ScorekitError
 ├── UsageError            the caller's arguments or files are wrong
 ├── LimitError            a run is past a stated limit
+├── UnknownPart           a score depends on a part of the run that cannot be read
 ├── StoreError            the database cannot be used
 │   └── DiskFull
 ├── BudgetSpent           a judge call would cost more than is left
@@ -13,6 +14,7 @@ ScorekitError
 
 from collections.abc import Iterable
 
+from scorekit.core.objects import message_of
 from scorekit.core.secrets import masked
 
 
@@ -33,6 +35,10 @@ class UsageError(ScorekitError, ValueError):
 
 
 class LimitError(ScorekitError):
+    pass
+
+
+class UnknownPart(ScorekitError):
     pass
 
 
@@ -65,8 +71,8 @@ class JudgeDenied(JudgeError):
 def describe(error: BaseException) -> str:
     """An exception as one sentence, without its secrets. Ours explain themselves; others need their type."""
     if isinstance(error, ScorekitError | Skip):
-        return masked(str(error))
-    return masked(f"{type(error).__name__}: {error}").removesuffix(": ")
+        return masked(message_of(error))
+    return masked(f"{type(error).__name__}: {message_of(error)}").removesuffix(": ")
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -75,7 +75,7 @@ class Recording:
             if value is None or not (self.kept or name == "thread_id"):
                 continue
             try:
-                self._merge(name, snapshot(value, attributes=name == "output"))
+                self._merge(name, snapshot(value, field=name))
             except Exception as error:
                 self.fields["unreadable"] = f"The run's {name} cannot be kept: {describe(error)}."
 

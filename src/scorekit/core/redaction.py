@@ -20,7 +20,12 @@ _SHORTEST_SECRET = 6
 def protected(run: Run, redactors: Collection[Redact] = ()) -> Run:
     """The run with its secrets masked and its texts redacted. If a redactor fails, none of the texts is kept."""
     is_plain = not (run.error or run.unreadable or run.metadata or run.tool_calls or run.expected_tools)
-    if is_plain and not redactors and not isinstance(run.input, dict | list):
+    if (
+        is_plain
+        and not redactors
+        and not isinstance(run.input, dict | list)
+        and not isinstance(run.output, dict | list)
+    ):
         return run
     before = run.to_dict()
     fields = _masked(run)
@@ -58,9 +63,8 @@ def redact_errors(score: Score, redactors: Collection[Redact]) -> None:
 
 def _masked(run: Run) -> Fields:
     """What the agent said is left as it is, so that a scorer can see it give a secret away."""
-    fields, calls = run.to_dict(), run.tool_calls
-    failures = [call.error or (isinstance(call.result, dict) and call.result.get("error")) for call in calls]
-    quoted = {secret for each in failures if each for secret in secrets_in(as_text(each).replace("\\", " "))}
+    fields, failures = run.to_dict(), [call.failure for call in (*run.earlier_tool_calls, *run.tool_calls)]
+    quoted = {secret for each in failures if each for secret in secrets_in(each.replace("\\", " "))}
 
     def without_quoted(text: str) -> str:
         """A tool's error is copied into its result, the context and the messages."""

@@ -9,15 +9,19 @@ from random import Random
 from typing import Any, Literal, TypedDict, Unpack
 
 from scorekit.core.errors import LimitError, UsageError, did_you_mean
-from scorekit.core.messages import Message, ToolCall, Transcript, read_text, read_transcript
+from scorekit.core.formats.reader import kind_of
+from scorekit.core.messages import Message, ToolCall, Transcript, read_reply, read_text, read_tool_call, read_transcript
+from scorekit.core.objects import is_opaque
+from scorekit.core.parts import ABANDONED as ABANDONED
+from scorekit.core.parts import PAUSED as PAUSED
+from scorekit.core.parts import Unknown
+from scorekit.core.transcript import without_reasoning
 from scorekit.core.usage import Usage
-from scorekit.core.values import as_text, is_opaque, snapshot
+from scorekit.core.values import as_text, listed, snapshot
 
 HISTORY_TURNS = 100
 """How many earlier runs of its thread a run is scored with."""
 
-ABANDONED = "it was abandoned before the reply was complete"
-PAUSED = "it paused to wait for an approval or other input"
 HANDED_OVER = "it handed over to the graph around it"
 
 Source = Literal["live", "playground", "experiment"]
@@ -104,14 +108,16 @@ class Run:
                 raise UsageError(f"A run has no field {name!r}. {did_you_mean(name, _READERS)}")
             if value is not None:
                 try:
-                    own[name] = _READERS[name](snapshot(value, attributes=name == "output"))
+                    own[name] = _READERS[name](snapshot(value, field=name))
                 except LimitError as error:
                     own["unreadable"] = f"The run's {name} is past a limit: {error}. Score a smaller part of it."
         if "id" not in own:
             own["id"] = new_id()
         own["created_at"] = self.created_at or time.time()
-        own["_question"] = self._read_input()
-        self._read_output()
+        asked = self._read_input()
+        replied = self._read_output(asked)
+        if asked or replied:
+            self._fill_from(asked, replied)
         if self.tool_calls and not self.context:
             own["context"] = _results(self.tool_calls)
 
@@ -144,6 +150,12 @@ class Run:
         return self.__dict__["_answer"] is not None
 
     @property
+    def earlier_tool_calls(self) -> list[ToolCall]:
+        """Those of the turns before the latest, if the run is one saved conversation: only an input or an output."""
+        calls: list[ToolCall] = self.__dict__.get("_earlier_calls", [])
+        return calls
+
+    @property
     def failed(self) -> bool:
         """Whether the agent itself failed. A reply that its reader left, or that waits for a person, did not."""
         return self.error is not None and self.error not in (ABANDONED, PAUSED, HANDED_OVER)
@@ -173,7 +185,7 @@ class Run:
                 del fields[name]
         for name in ("tool_calls", "expected_tools"):
             if name in fields:
-                fields[name] = [asdict(member) for member in fields[name]]
+                fields[name] = [call.to_dict() for call in fields[name]]
         if self.history:
             fields["history"] = [{"role": turn.role, "content": turn.content} for turn in self.history]
         if self.usage:
@@ -186,6 +198,8 @@ class Run:
         fields = twin.__dict__
         fields.update(self.__dict__)
         fields.pop("scratch", None)
+        if "_earlier_calls" in fields:
+            fields["_earlier_calls"] = _copied(fields["_earlier_calls"])
         for name in _CONTAINERS:
             if type(value := fields.get(name)) in (list, dict):
                 fields[name] = _copied(value) if value else type(value)()
@@ -196,42 +210,61 @@ class Run:
         kept = self.to_dict()
         if fields.keys() & {"input", "output", "tool_calls"}:
             said = Run(input=self.input, output=self.output)
-            filled = {name: getattr(said, name) for name in ("history", "instructions", "tool_calls")}
+            filled = {name: getattr(said, name) for name in ("history", "instructions", "tool_calls", "error")}
             for name, value in (filled | {"context": _results(self.tool_calls)}).items():
                 if getattr(self, name) == value:
                     kept.pop(name, None)
         merged: dict[str, Any] = {**kept, **fields}
         return Run(**merged)
 
-    def _read_input(self) -> str | None:
+    def _read_input(self) -> Transcript | None:
+        own = self.__dict__
         if type(self.input) is str:
-            return self.input
-        if asked := read_transcript(self.input):
-            self._fill_from(asked)
-            return asked.question
-        return read_text(self.input)
+            own["_question"] = None if self.input[:1] == "[" and is_opaque(self.input) else self.input
+        elif self.input is not None and (asked := read_transcript(self.input)):
+            own["_question"], own["_answer"] = asked.question, asked.answer
+            return asked
+        else:
+            own["_question"] = read_text(self.input)
+        return None
 
-    def _read_output(self) -> None:
-        own = self.__dict__
-        if type(self.output) is str:
-            own["_answer"] = None if is_opaque(self.output) else self.output
-        elif replied := read_transcript(self.output):
-            self._fill_from(replied)
-            own["_question"] = replied.question or self.input_text
-        elif self.output is not None:
-            own["_answer"] = read_text(self.output)
+    def _read_output(self, asked: Transcript | None) -> Transcript | None:
+        own, output = self.__dict__, self.output
+        if type(output) is str and output[:1] != "[":
+            own["_answer"] = without_reasoning(output) if "<" in output else output
+        elif replied := read_reply(output, asked):
+            own["_question"], own["_answer"] = replied.question or self.input_text, replied.answer
+            return replied
+        elif output is not None:
+            own["_answer"] = Unknown(kind).text if (kind := _only_objects(output)) else as_text(output)
+        return None
 
-    def _fill_from(self, transcript: Transcript) -> None:
+    def _fill_from(self, asked: Transcript | None, replied: Transcript | None) -> None:
         own = self.__dict__
-        own["_answer"] = transcript.answer
-        own["history"] = self.history or transcript.history
-        own["tool_calls"] = self.tool_calls or transcript.tool_calls
-        if transcript.instructions and not self.instructions:
-            own["instructions"] = "\n\n".join(transcript.instructions)
+        for transcript in filter(None, (asked, replied)):
+            own["history"] = self.history or transcript.history
+            if transcript.instructions and not self.instructions:
+                own["instructions"] = "\n\n".join(transcript.instructions)
+        if last := replied or asked:
+            calls = last.tool_calls or (asked.tool_calls if asked else [])
+            own["tool_calls"] = self.tool_calls or calls
+            if last.unfinished and not self.error and (replied or self.output is None):
+                own["error"] = last.unfinished
+            is_saved_whole = self.input is None or self.output is None
+            if is_saved_whole and [call.name for call in self.tool_calls] == [call.name for call in calls]:
+                own["_earlier_calls"] = last.earlier_calls
+
+
+def _only_objects(value: Any) -> str | None:
+    """The name of the first, if a snapshot holds unknown objects and nothing else."""
+    if not isinstance(value, list | dict):
+        return kind_of(value) if is_opaque(value) else None
+    members = list(value.values()) if isinstance(value, dict) else value
+    return _only_objects(members[0]) if members and all(map(_only_objects, members)) else None
 
 
 def _results(calls: list[ToolCall]) -> list[str]:
-    return _chunks([call.result for call in calls if not is_opaque(call.result)])
+    return _chunks([Unknown(kind_of(call.result)).text if is_opaque(call.result) else call.result for call in calls])
 
 
 def _copied(value: Any) -> Any:
@@ -240,22 +273,20 @@ def _copied(value: Any) -> Any:
         return list(map(_copied, value))
     if kind is dict:
         return {key: _copied(member) for key, member in value.items()}
-    return kind(*(_copied(getattr(value, name)) for name in kind.__slots__)) if kind in (ToolCall, Message) else value
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    if isinstance(value, ToolCall):  # A scorer's copy may refuse to be read.
+        return ToolCall(*(_copied(object.__getattribute__(value, name)) for name in ToolCall.__slots__))
+    return Message(value.role, value.content) if kind is Message else value
 
 
 def _chunks(value: Any) -> list[str]:
-    for chunk in filter(is_opaque, _listed(value)):
+    for chunk in filter(is_opaque, listed(value)):
         raise UsageError(f"A run's context is a list of texts, and this one holds an {chunk[1:-1]}.")
-    documents = (chunk.get("page_content", chunk) if isinstance(chunk, dict) else chunk for chunk in _listed(value))
+    documents = (chunk.get("page_content", chunk) if isinstance(chunk, dict) else chunk for chunk in listed(value))
     return [text for text in map(as_text, documents) if text.strip()]
 
 
 def _tool_calls(value: Any) -> list[ToolCall]:
-    return [ToolCall.read(call) for call in _listed(value)]
+    return [read_tool_call(call) for call in listed(value)]
 
 
 def _history(value: Any) -> list[Message]:
@@ -307,7 +338,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "error": _error,
     **dict.fromkeys(("expected_is_redacted", "expected_tools_is_redacted"), bool),
     "history": _history,
-    "instructions": lambda value: "\n".join(map(as_text, _listed(value))),
+    "instructions": lambda value: "\n".join(map(as_text, listed(value))),
     "metadata": _metadata,
     "usage": _usage,
 }

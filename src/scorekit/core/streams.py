@@ -1,30 +1,93 @@
-"""A streamed reply, put together again."""
+"""Streams: which objects are one, and the reply that their chunks add up to."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from io import IOBase
 from typing import Any
 
-from scorekit.core.messages import text_of
+from scorekit.core.formats.streams import read_stream
+from scorekit.core.messages import read_transcript
+from scorekit.core.objects import class_names, is_opaque
 
 
 def assemble(chunks: Sequence[Any]) -> Any:
-    """The text of the chunks, if they are text, bytes or a provider's deltas; else the chunks themselves."""
+    """The reply in these snapshots: its text if that is all, else its messages. An app's own chunks are kept."""
     if chunks and all(isinstance(chunk, bytes) for chunk in chunks):
         return b"".join(chunks)
-    texts = [chunk_text(chunk) for chunk in chunks]
-    if chunks and all(text is None for text in texts):
+    if all(isinstance(chunk, str) and not is_opaque(chunk) for chunk in chunks):
+        return "".join(chunks)
+    if (streamed := read_stream(chunks)) is None:
         return chunks[0] if len(chunks) == 1 else list(chunks)
-    return "".join(filter(None, texts))
+    said = read_transcript(streamed.messages)
+    if said is None or said.tool_calls or said.instructions or said.unfinished or said.question:
+        return streamed.messages
+    return said.answer or ""
+
+
+def has_ended(chunks: Sequence[Any]) -> bool:
+    """Whether the provider said that the reply was over, so that a reader who stops here has all of it."""
+    streamed = read_stream(chunks)
+    return streamed is not None and streamed.is_complete
 
 
 def chunk_text(chunk: Any) -> str | None:
     """The text that a chunk's snapshot adds to the reply, or None if it is some other event."""
-    match chunk:
-        case str(text) | {"choices": [{"delta": {"content": str(text)}}, *_]}:
-            return text
-        case {"type": "content_block_delta", "delta": {"text": str(text)}}:
-            return text
-        case {"type": "response.output_text.delta", "delta": str(text)}:
-            return text
-        case {"type": "AIMessageChunk", "content": content}:
-            return text_of(content)
-    return None
+    if isinstance(chunk, str):
+        return chunk
+    streamed = read_stream([chunk])
+    said = read_transcript(streamed.messages) if streamed and streamed.is_piece else None
+    return said.answer if said and not said.tool_calls else None
+
+
+def is_stream(value: Any) -> bool:
+    """Whether it is a reply that is yet to be read, and can be read only once."""
+    if isinstance(value, Iterator | AsyncIterator):
+        return not isinstance(value, IOBase)
+    return _is_a(value, "botocore.EventStream") or is_streamed_run(value) or _is_manager(value)
+
+
+def is_streamed_run(value: Any) -> bool:
+    return _is_a(value, "agents.RunResultStreaming") and not value.is_complete
+
+
+def holds_stream(value: Any) -> bool:
+    """Bedrock's reply is a dict with the stream inside."""
+    return type(value) is dict and "ResponseMetadata" in value and is_stream(value.get("stream"))
+
+
+def chunks_of(value: Any) -> Any:
+    """An iterator of its chunks, sync or async, if it is a stream. Else the value itself."""
+    stream = value["stream"] if holds_stream(value) else value
+    if not is_stream(stream) or isinstance(stream, Iterator | AsyncIterator):
+        return stream
+    if is_streamed_run(stream):
+        return _run_events(stream)
+    if _is_manager(stream):
+        return _entered(stream) if hasattr(stream, "__enter__") else _aentered(stream)
+    return iter(stream)
+
+
+def _is_a(value: Any, name: str) -> bool:
+    return name in class_names(value.__class__)
+
+
+def _is_manager(value: Any) -> bool:
+    """What `.stream()` returns, which sends its request when it is entered."""
+    names = class_names(value.__class__)
+    return any(name.startswith(("openai.", "anthropic.")) and name.endswith("StreamManager") for name in names)
+
+
+def _entered(manager: Any) -> Iterator[Any]:
+    with manager as stream:
+        yield from stream
+
+
+async def _aentered(manager: Any) -> AsyncIterator[Any]:
+    async with manager as stream:
+        async for chunk in stream:
+            yield chunk
+
+
+async def _run_events(result: Any) -> AsyncIterator[Any]:
+    async for event in result.stream_events():
+        yield event
+    yield result

@@ -9,7 +9,7 @@ from typing import Any
 
 from scorekit.core.concurrency import Executor
 from scorekit.core.messages import Message
-from scorekit.core.streams import assemble
+from scorekit.core.streams import assemble, chunks_of
 from scorekit.core.values import snapshot
 
 
@@ -44,6 +44,7 @@ async def call_target(
         on_chunk(chunks[-1])
 
     def read(reply: Any) -> Any:
+        reply = chunks_of(reply)
         if not isinstance(reply, Iterator):
             return reply
         for chunk in reply:
@@ -65,7 +66,7 @@ async def call_target(
         is_async = inspect.iscoroutinefunction(call) or inspect.isasyncgenfunction(call)
         reply = call() if is_async else await executor.call(lambda: read(call()), timeout)
         if inspect.isawaitable(reply):
-            reply = await executor.wait_for(reply, left(), loop)
+            reply = chunks_of(await executor.wait_for(reply, left(), loop))
         if isinstance(reply, AsyncIterator):
             return await executor.wait_for(aread(reply), left(), loop)
         if isinstance(reply, Iterator):

@@ -1,33 +1,33 @@
 """Snapshots of arbitrary objects as plain JSON values, within stated limits."""
 
-import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Mapping, Sequence, Set, ValuesView
 from enum import Enum
 from typing import Any
 
 from scorekit.core.errors import LimitError
+from scorekit.core.objects import contents
 
 MAX_CHARACTERS = 10_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 64
 
+_MEDIA_KEYS = ("media_type", "mediaType", "mime_type", "mimeType", "format")
 _BASE64 = re.compile(r"[\w+/=-]{64,}", re.ASCII)
 _DATA_URL = re.compile(r"data:([\w.+/-]+);base64,[A-Za-z0-9+/=]{64,}")
 
 
-def snapshot(value: object, *, attributes: bool = False) -> Any:
-    """A deep copy that JSON can hold. Media becomes a placeholder, and a cycle the text "[cycle]".
+def snapshot(value: object, *, field: str = "") -> Any:
+    """A deep copy that JSON can hold. Media and unknown objects become placeholders, and a cycle the text "[cycle]".
 
-    An ordinary object's attributes may be keys and connections, so they are read only on request, and only its own.
+    Args:
+        field: The field of a run that it is for.
     """
     if value is None or (type(value) is str and len(value) < 64 and value.isascii()):
         return value
-    if attributes and _contents_are_hidden(value):
-        value = {name: member for name, member in vars(value).items() if not name.startswith("_")} or value
-    return _Snapshot().take(value)
+    return _Snapshot(field).take(value)
 
 
 def as_text(value: Any) -> str:
@@ -37,9 +37,21 @@ def as_text(value: Any) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def is_opaque(value: Any) -> bool:
-    """Whether a snapshot only stands for an object that has no text."""
-    return isinstance(value, str) and value.startswith("[unreadable ") and value[12:-1].isidentifier()
+def from_json(value: Any) -> Any:
+    """The snapshot of what a text holds as JSON. Anything else stays as it is."""
+    try:
+        return snapshot(json.loads(value)) if isinstance(value, str) else value
+    except (ValueError, RecursionError, LimitError):
+        return value
+
+
+def first(mapping: dict[str, Any], *keys: str) -> Any:
+    """The value of the first of these keys that has one."""
+    return next((mapping[key] for key in keys if mapping.get(key) is not None), None)
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -65,9 +77,10 @@ def shorten(text: str, length: int = 80) -> str:
 
 
 class _Snapshot:
-    __slots__ = ("characters", "parents", "values")
+    __slots__ = ("characters", "field", "parents", "values")
 
-    def __init__(self) -> None:
+    def __init__(self, field: str) -> None:
+        self.field = field
         self.characters = 0
         self.values = 0
         self.parents: set[int] = set()
@@ -101,8 +114,9 @@ class _Snapshot:
 
     def _compound(self, value: Any) -> Any:
         if isinstance(value, dict | Mapping):
-            if "data" in value and _is_media(value):
-                value = {**value, "data": "[media]"}
+            for name in ("data", "base64", "result"):
+                if name in value and _is_media(value, value[name]):
+                    value = {**value, name: "[media]"}
             return {as_text(self.take(key)): self.take(member) for key, member in value.items()}
         if isinstance(value, Enum):
             return self.take(value.value)
@@ -114,13 +128,12 @@ class _Snapshot:
             return [self.take(member) for member in value]
         if isinstance(value, Set):
             return sorted((self.take(member) for member in value), key=as_text)
-        return self.take(_contents(value))
+        return self.take(contents(value, self.field))
 
 
-def _is_media(part: Mapping[str, Any]) -> bool:
-    data = part["data"]
+def _is_media(part: Mapping[str, Any], data: Any) -> bool:
     is_encoded = isinstance(data, bytes) or (isinstance(data, str) and _BASE64.fullmatch(data) is not None)
-    return is_encoded and any(key in part for key in ("media_type", "mime_type", "format"))
+    return is_encoded and (any(key in part for key in _MEDIA_KEYS) or part.get("type") == "image_generation_call")
 
 
 def _decoded(data: bytes) -> str:
@@ -128,30 +141,3 @@ def _decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         return f"[{len(data):,} bytes of binary data]"
-
-
-def _has_no_wording(value: Any) -> bool:
-    kind: Any = type(value)
-    return kind.__str__ is object.__str__
-
-
-def _contents_are_hidden(value: Any) -> bool:
-    is_known = isinstance(value, Iterable) or dataclasses.is_dataclass(value) or hasattr(value, "model_dump")
-    return hasattr(value, "__dict__") and _has_no_wording(value) and not is_known
-
-
-def _contents(value: Any) -> object:
-    if isinstance(value, type):
-        return value.__name__
-    if hasattr(value, "model_dump"):
-        return value.model_dump(warnings=False)
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.repr}
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    for name in ("page_content", "text", "content"):  # A retrieved document, or a provider's reply.
-        if isinstance(text := getattr(value, name, None), str):
-            return text
-    return f"[unreadable {type(value).__name__}]" if _has_no_wording(value) else str(value)

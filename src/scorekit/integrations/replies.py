@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scorekit.core.errors import ScorekitError, describe
@@ -50,7 +50,8 @@ def _with_failures(calls: Sequence[ToolCall], raised: Sequence[ToolCall]) -> lis
         same = [call for call in found if (call.name, call.arguments) == (failure.name, failure.arguments)]
         if not any(call.error for call in same):
             at = next((n for n, call in enumerate(found) if call in same and call.result is None), len(found))
-            found[at : at + 1] = [failure]
+            is_together = at < len(found) and found[at].with_previous
+            found[at : at + 1] = [replace(failure, with_previous=is_together)]
     return found
 
 

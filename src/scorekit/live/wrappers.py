@@ -3,15 +3,14 @@
 import inspect
 import logging
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from functools import partial, wraps
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.recording import current
-from scorekit.core.streams import assemble
-from scorekit.core.values import snapshot
+from scorekit.live.streams import Chunks, passed_through
 from scorekit.live.target import Call, InDoubt, Target
 from scorekit.pipeline.definition import is_async
 
@@ -35,7 +34,7 @@ def watch(function: Callable[..., Any], target: Target, input: InputChoice = Non
             raise
         finally:
             current.reset(token)
-        if type(output) is not str and (later := _still_running(call, output)):
+        if type(output) is not str and (later := _still_running(call, output)) is not None:
             return later
         if entry := call.finish(output):
             entry.wait()
@@ -61,16 +60,14 @@ def watch(function: Callable[..., Any], target: Target, input: InputChoice = Non
 
 
 def _still_running(call: Call, output: Any) -> Any:
-    """A watched stand-in for a returned coroutine or generator, whose reply is yet to come."""
+    """A watched stand-in for a returned coroutine or stream, whose reply is yet to come."""
     if isinstance(output, CoroutineType):
         return _awaited(call, lambda: output)
     if isinstance(output, GeneratorType):
         return _streamed(call, output)
     if isinstance(output, AsyncGeneratorType):
         return _async_streamer(lambda: (call, output))()
-    if call.kept and isinstance(output, Iterator | AsyncIterator) and "output" not in call.fields:
-        call.note(error=f"it returned a {type(output).__name__}, which only the caller can read; yield from it instead")
-    return None
+    return passed_through(call, output) if call.kept and "output" not in call.fields else None
 
 
 async def _awaited(call: Call, begin: Callable[[], Awaitable[Any]]) -> Any:
@@ -86,7 +83,7 @@ async def _awaited(call: Call, begin: Callable[[], Awaitable[Any]]) -> Any:
             await entry.await_commit()
         raise
     current.reset(token)
-    if type(output) is not str and (later := _still_running(call, output)):
+    if type(output) is not str and (later := _still_running(call, output)) is not None:
         return later
     if entry := call.finish(output):
         await entry.await_commit()
@@ -94,7 +91,7 @@ async def _awaited(call: Call, begin: Callable[[], Awaitable[Any]]) -> Any:
 
 
 def _streamed(call: Call, source: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-    chunks = _Chunks(call)
+    chunks = Chunks(call)
     resume = partial(source.send, None)
     while True:
         try:
@@ -123,7 +120,7 @@ def _async_streamer(start: Callable[..., tuple[Call, AsyncGenerator[Any, Any]]])
 
     async def streamed(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
         call, source = start(*args, **kwargs)
-        chunks = _Chunks(call)
+        chunks = Chunks(call)
         resume: Callable[[], Awaitable[Any]] = partial(source.asend, None)
         while True:
             try:
@@ -147,23 +144,6 @@ def _async_streamer(start: Callable[..., tuple[Call, AsyncGenerator[Any, Any]]])
                 resume = partial(source.athrow, error)
 
     return streamed
-
-
-class _Chunks(list[Any]):
-    def __init__(self, call: Call) -> None:
-        self._call = call
-
-    def keep(self, chunk: Any) -> None:
-        if isinstance(chunk, str | bytes):
-            self.append(chunk)
-        elif self._call.kept:
-            try:
-                self.append(snapshot(chunk, attributes=True))
-            except Exception as error:
-                self._call.note(unreadable=f"A chunk of the reply cannot be kept: {error}.")
-
-    def whole(self) -> Any:
-        return assemble(self)
 
 
 def _input_reader(function: Callable[..., Any], input: InputChoice) -> Callable[[tuple[Any, ...], dict[str, Any]], Any]:

@@ -13,6 +13,7 @@ from typing_extensions import TypeVar
 
 from scorekit.core.concurrency import Executor, PerProcess, shared_loop
 from scorekit.core.errors import Skip, UsageError
+from scorekit.core.objects import shown
 from scorekit.core.run import Run
 from scorekit.judges.budget import Budget
 from scorekit.judges.judge import Judge
@@ -238,7 +239,7 @@ class Prompt(Action, Generic[P, A, R]):
     async def perform(self, step: Step[Any, Any], context: StepContext) -> Any:
         prompt = await self._template.perform(step, context)
         if not isinstance(prompt, str) or not prompt.strip():
-            raise UsageError(f"A Prompt's function must return the prompt as text, not {prompt!r:.80}.")
+            raise UsageError(f"A Prompt's function must return the prompt as text, not {shown(prompt)}.")
         judge = cast("LLMJudge", context.judge)
         if self.output:
             return await judge.fill(prompt, self.output, context.tab)

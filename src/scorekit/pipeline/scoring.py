@@ -7,6 +7,8 @@ from typing import Any
 
 from scorekit.core.concurrency import Aborted, Overdue
 from scorekit.core.errors import BudgetSpent, LimitError, Skip, Unchecked, UsageError, describe
+from scorekit.core.gaps import Guard
+from scorekit.core.objects import shown
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence, Obstacle, Score, Status, StepRecord
 from scorekit.core.usage import FREE
@@ -20,7 +22,8 @@ class Scoring(StepContext):
         self.scorer, self.session = scorer, session
         self.judge, self.scale, self.executor = scorer.judge, scorer.scale, scorer.executor
         self.timeout = scorer.timeout or session.timeout
-        self._step: Step[Any, Any] = Step(run.copy(), None, None, 0.0)  # Other scorers read the same run.
+        self._guard = Guard()
+        self._step: Step[Any, Any] = Step(self._guard.copy(run), None, None, 0.0)  # Other scorers read the same run.
         self._run = run
         self._records: list[StepRecord] = []
         self._grade: Grade | None = None
@@ -66,6 +69,7 @@ class Scoring(StepContext):
 
     def ended_by(self, error: BaseException) -> Score:
         record = self._records[-1] if self._records else None
+        error = self._guard.tripped or error
         if isinstance(error, Skip):
             self._grade = Grade(0, describe(error) or "The scorer skipped this run.")
             return self._score("skipped", "unread" if isinstance(error, Unchecked) else None)
@@ -82,7 +86,7 @@ class Scoring(StepContext):
         return score
 
     def _settled_without_steps(self) -> bool:
-        scorer, run = self.scorer, self._run
+        scorer, run = self.scorer, self._step.run
         if run.unreadable:
             raise LimitError(run.unreadable)
         if run.error and not scorer.options.get("grades_failed_runs"):
@@ -101,6 +105,8 @@ class Scoring(StepContext):
         return True
 
     def _take(self, record: StepRecord, result: Any) -> None:
+        if self._guard.tripped:  # The step caught it.
+            raise self._guard.tripped
         if record.name == "preprocess":
             self._step.preprocessed = result
         elif record.name == "analyze":
@@ -116,6 +122,7 @@ class Scoring(StepContext):
 
     def _score(self, status: Status, unchecked: Obstacle | None = None) -> Score:
         scorer, grade = self.scorer, self._grade
+        self._guard.is_on = False  # A step's result may hold the run, and is yet to be stored.
         return Score(
             scorer.name,
             status,
@@ -139,7 +146,7 @@ def _checked(value: Any, scale: float) -> float:
         return float(value * scale)
     is_number = isinstance(value, float | int | Number) and not isinstance(value, complex)
     if not is_number or not 0 <= float(value) <= scale:
-        raise UsageError(f"it returned {value!r:.80}; a score is True, False or a number from 0 to {scale:g}")
+        raise UsageError(f"it returned {shown(value)}; a score is True, False or a number from 0 to {scale:g}")
     return float(value)
 
 

@@ -1,7 +1,7 @@
 """Reading tool calls, and pairing them with the expected ones."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from scorekit.core.errors import LimitError, Unchecked
@@ -20,12 +20,6 @@ ARGUMENTS = ("exact", "subset", "ignore")
 MAX_CALLS = 500
 
 
-def failure(call: ToolCall) -> str | None:
-    """Why a call failed. Many tools report that in their result."""
-    error = call.error or (isinstance(call.result, dict) and call.result.get("error"))
-    return as_text(error) if error else None
-
-
 def written(call: ToolCall) -> str:
     return call.name if call.arguments is None else f"{call.name}({as_text(call.arguments)})"
 
@@ -40,16 +34,17 @@ class Pairing:
     def __init__(
         self, expected: Sequence[ToolCall], made: Sequence[ToolCall], ordering: Ordering, arguments: Arguments
     ) -> None:
-        self.expected = [call for call in expected if not failure(call)]
-        self.made = [call for call in made if not failure(call)]
-        self._failed = [call for call in made if failure(call)]
+        self.expected = [call for call in expected if not call.failure]
+        numbered = [(number, call) for number, step in enumerate(in_steps(made)) for call in step if not call.failure]
+        self.made = [call for _, call in numbered]
+        self._failed = [call for call in made if call.failure]
         if len(self.expected) * len(self.made) > MAX_CALLS**2:
             raise LimitError(f"At most {MAX_CALLS} expected calls can be compared with {MAX_CALLS} made.")
         self._candidates = [
             [at for at, call in enumerate(self.made) if call.name == wanted.name and _fits(wanted, call, arguments)]
             for wanted in self.expected
         ]
-        self.matched = ORDERINGS[ordering](self._candidates)
+        self.matched = ORDERINGS[ordering](self._candidates, [number for number, _ in numbered])
 
     @property
     def share(self) -> float:
@@ -94,44 +89,83 @@ def _fits(wanted: ToolCall, call: ToolCall, arguments: Arguments) -> bool:
     return same(wanted.arguments, given, ignore_extra_keys=arguments == "subset")
 
 
-def _in_place(candidates: Candidates) -> set[int]:
-    return {index for index, positions in enumerate(candidates) if index in positions}
+def _in_place(candidates: Candidates, steps: Sequence[int]) -> set[int]:
+    """An expected call matches only within the step that holds its position."""
+    return _in_any_order(
+        [
+            [at for at in positions if index < len(steps) and steps[at] == steps[index]]
+            for index, positions in enumerate(candidates)
+        ]
+    )
 
 
-def _in_order(candidates: Candidates) -> set[int]:
-    """The longest common subsequence, by Hunt and Szymanski's method."""
-    ends: list[int] = []
-    chains: list[tuple[int, ...]] = [()]
+def _in_order(candidates: Candidates, steps: Sequence[int]) -> set[int]:
+    """The longest common subsequence, where each step matches a stretch of the expected calls in any order."""
+    by_step: dict[int, dict[int, list[int]]] = {step: {} for step in steps}
     for index, positions in enumerate(candidates):
-        for position in reversed(positions):
-            length = bisect_left(ends, position)
-            if length == len(ends) or position < ends[length]:
-                ends[length : length + 1] = [position]
-                chains[length + 1 : length + 2] = [(*chains[length], index)]
+        for position in positions:
+            by_step[steps[position]].setdefault(index, []).append(position)
+    # For each number of matches, those that end earliest among the expected calls.
+    chains: list[tuple[int, ...]] = [()]
+    for step, fitting in by_step.items():
+        indexes, size = list(fitting), steps.count(step)
+        for chain in reversed(chains.copy()):
+            owners: dict[int, int] = {}
+            for index in indexes[bisect_right(indexes, chain[-1]) if chain else 0 :]:
+                most = len(chain) + size
+                if len(owners) == size or (most < len(chains) and chains[most][-1] <= index):
+                    break
+                if _claim(fitting, owners, index, set()):
+                    length = len(chain) + len(owners)
+                    if length == len(chains) or index < chains[length][-1]:
+                        chains[length : length + 1] = [(*chain, *sorted(owners.values()))]
     return set(chains[-1])
 
 
-def _in_any_order(candidates: Candidates) -> set[int]:
-    """A maximum matching: an expected call gives up its match to another if it can find a new one."""
+def _in_any_order(candidates: Candidates, steps: Sequence[int] = ()) -> set[int]:
     owners: dict[int, int] = {}
-
-    def claim(index: int, tried: set[int]) -> bool:
-        for position in sorted(candidates[index], key=owners.__contains__):
-            if position not in tried:
-                tried.add(position)
-                if position not in owners or claim(owners[position], tried):
-                    owners[position] = index
-                    return True
-        return False
-
-    return {index for index in range(len(candidates)) if claim(index, set())}
+    return {index for index in range(len(candidates)) if _claim(candidates, owners, index, set())}
 
 
-ORDERINGS: dict[str, Callable[[Candidates], set[int]]] = {
+def _claim(
+    candidates: Candidates | Mapping[int, list[int]], owners: dict[int, int], index: int, tried: set[int]
+) -> bool:
+    """Grows a maximum matching: an expected call gives up its match to another if it can find a new one."""
+    for position in sorted(candidates[index], key=owners.__contains__):
+        if position not in tried:
+            tried.add(position)
+            if position not in owners or _claim(candidates, owners, owners[position], tried):
+                owners[position] = index
+                return True
+    return False
+
+
+ORDERINGS: dict[str, Callable[[Candidates, Sequence[int]], set[int]]] = {
     "relaxed": _in_order,
     "strict": _in_place,
     "unordered": _in_any_order,
 }
+
+
+def in_steps(calls: Sequence[ToolCall]) -> list[list[ToolCall]]:
+    """Calls that were made together form one step."""
+    steps: list[list[ToolCall]] = []
+    for call in calls:
+        if not (call.with_previous and steps):
+            steps.append([])
+        steps[-1].append(call)
+    return steps
+
+
+def whole_path(run: Run, last_turn_only: bool = False) -> list[ToolCall]:
+    """The calls to hold against the expected ones: of a saved conversation, those of every turn."""
+    return run.tool_calls if last_turn_only else [*run.earlier_tool_calls, *run.tool_calls]
+
+
+def latest_calls(run: Run) -> list[ToolCall]:
+    """The latest turn's. A saved conversation that ends with the user has no such turn, and is checked whole."""
+    is_saved = run.input is None or run.output is None
+    return run.tool_calls or (run.earlier_tool_calls if is_saved and not run.answered else [])
 
 
 def expected_calls(run: Run) -> list[ToolCall]:

@@ -10,7 +10,7 @@ from scorekit.core.values import as_text, shorten, snapshot
 from scorekit.judges.judge import Material
 from scorekit.pipeline.verdicts import Verdicts, VerdictScorer, conversation
 from scorekit.scorers.options import JudgedOptions, judged
-from scorekit.scorers.tools.calls import expected_calls, written
+from scorekit.scorers.tools.calls import expected_calls, whole_path, written
 
 NOTHING_LEFT_OUT = "No call that the request needed was left out."
 
@@ -50,7 +50,7 @@ def tool_call_quality(
     def items(run: Run) -> list[str]:
         if not run.tool_calls and not tools:
             raise Skip("The run has no tool calls. To judge whether it needed one, pass available_tools=.")
-        return _calls_and_claim(run)
+        return _calls_and_claim(run.tool_calls)
 
     return judged(
         "tool_call_quality",
@@ -62,7 +62,7 @@ def tool_call_quality(
         faults=("wrong",),
         noun="item",
         items=items,
-        material=lambda run: {"available_tool": tools, **_episode(run)},
+        material=lambda run: {"available_tool": tools, **_episode(run, run.tool_calls)},
         formula=_good_calls,
         options={"available_tools": tools},
     )
@@ -80,19 +80,27 @@ def trajectory_quality(**options: Unpack[JudgedOptions]) -> VerdictScorer:
         faults=("out_of_order", "wrong"),
         noun="item",
         items=_steps,
-        material=lambda run: {"expected_call": [written(call) for call in expected_calls(run)], **_episode(run)},
+        material=lambda run: {
+            "expected_call": [written(call) for call in expected_calls(run)],
+            **_episode(run, _path(run)),
+        },
         formula=_good_calls,
     )
+
+
+def _path(run: Run) -> list[ToolCall]:
+    """The same calls that the expected ones are for."""
+    return whole_path(run, last_turn_only=run.expected_tools is None)
 
 
 def _steps(run: Run) -> list[str]:
     if not run.tool_calls and run.expected_tools is None:
         raise Skip("The run has no tool calls. To judge whether it needed any, pass expected_tools=.")
-    return _calls_and_claim(run)
+    return _calls_and_claim(_path(run))
 
 
-def _calls_and_claim(run: Run) -> list[str]:
-    return [*map(_with_outcome, run.tool_calls), NOTHING_LEFT_OUT]
+def _calls_and_claim(calls: list[ToolCall]) -> list[str]:
+    return [*map(_with_outcome, calls), NOTHING_LEFT_OUT]
 
 
 def _with_outcome(call: ToolCall) -> str:
@@ -101,9 +109,9 @@ def _with_outcome(call: ToolCall) -> str:
     return written(call) if call.result is None else f"{written(call)} returned: {as_text(call.result)}"
 
 
-def _episode(run: Run) -> Material:
+def _episode(run: Run, calls: list[ToolCall]) -> Material:
     # A long run is judged in parts, and each part must know the whole path.
-    path = "; ".join(shorten(written(call), 200) for call in run.tool_calls) or "none"
+    path = "; ".join(shorten(written(call), 200) for call in calls) or "none"
     return {**conversation(run), "all_calls": path, "answer": run.output_text}
 
 

@@ -3,11 +3,16 @@ from typing import Unpack
 from scorekit.core.run import Run
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options, coded, require_choice
-from scorekit.scorers.tools.calls import ARGUMENTS, Arguments, Pairing, expected_calls
+from scorekit.scorers.tools.calls import ARGUMENTS, Arguments, Pairing, expected_calls, whole_path
 
 
 def tool_call_accuracy(
-    *, strict_mode: bool = False, ordered: bool = True, arguments: Arguments = "exact", **options: Unpack[Options]
+    *,
+    strict_mode: bool = False,
+    ordered: bool = True,
+    arguments: Arguments = "exact",
+    last_turn_only: bool = False,
+    **options: Unpack[Options],
 ) -> CodeScorer:
     """The share of the expected calls that were made, or 0 if they came in the wrong order.
 
@@ -15,11 +20,13 @@ def tool_call_accuracy(
         strict_mode: 1 if the expected calls, and no others, were made; otherwise 0.
         ordered: Whether the order counts.
         arguments: How to compare them, where an expected call gives any.
+        last_turn_only: Whether the calls of a saved conversation's earlier turns are left out.
     """
     require_choice("arguments", arguments, ARGUMENTS)
 
     def grade(run: Run) -> Grade:
-        pairing = Pairing(expected_calls(run), run.tool_calls, "relaxed" if ordered else "unordered", arguments)
+        calls = whole_path(run, last_turn_only)
+        pairing = Pairing(expected_calls(run), calls, "relaxed" if ordered else "unordered", arguments)
         fails = pairing.out_of_order or (strict_mode and (pairing.extras or pairing.share < 1))
         return Grade(0 if fails else pairing.share, pairing.reason, pairing.evidence)
 
@@ -29,5 +36,10 @@ def tool_call_accuracy(
         grade,
         description="The share of the expected tool calls that were made",
         needs=("expected_tools",),
-        options={"strict_mode": strict_mode, "ordered": ordered, "arguments": arguments},
+        options={
+            "strict_mode": strict_mode,
+            "ordered": ordered,
+            "arguments": arguments,
+            "last_turn_only": last_turn_only,
+        },
     )

@@ -11,7 +11,17 @@ from scorekit.core.run import Run
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options, coded, require_choice, require_numbers, require_texts
 from scorekit.scorers.text.differences import same
-from scorekit.scorers.tools.calls import ARGUMENTS, ORDERINGS, Arguments, Ordering, Pairing, expected_calls, failure
+from scorekit.scorers.tools.calls import (
+    ARGUMENTS,
+    ORDERINGS,
+    Arguments,
+    Ordering,
+    Pairing,
+    expected_calls,
+    in_steps,
+    whole_path,
+    written,
+)
 
 ACCURACY_WEIGHT = 0.4
 EFFICIENCY_WEIGHT = 0.3
@@ -32,6 +42,7 @@ def trajectory_accuracy(
     max_retries_per_tool: int = 2,
     blacklisted_tools: Sequence[str] = (),
     blacklisted_sequences: Sequence[Sequence[str]] = (),
+    last_turn_only: bool = False,
     **options: Unpack[Options],
 ) -> CodeScorer:
     """How closely the tool calls follow the expected ones. Budgets, failures and forbidden tools only lower it.
@@ -42,6 +53,7 @@ def trajectory_accuracy(
         no_redundant_calls: Whether the same call twice in a row costs points. By default it does under a budget.
         blacklisted_tools: Calling one scores 0.
         blacklisted_sequences: Calling these tools one straight after another scores 0.
+        last_turn_only: Whether the calls of a saved conversation's earlier turns are left out.
     """
     require_choice("ordering", ordering, ORDERINGS)
     require_choice("arguments", arguments, ARGUMENTS)
@@ -56,13 +68,17 @@ def trajectory_accuracy(
     counts_redundancy = bool(budgets) if no_redundant_calls is None else no_redundant_calls
 
     def grade(run: Run) -> Grade:
-        names = [call.name for call in run.tool_calls]
+        calls = whole_path(run, last_turn_only)
+        steps = in_steps(calls)
+        names = [Counter(call.name for call in step) for step in steps]
         for sequence in forbidden:
-            if any(names[at : at + len(sequence)] == sequence for at in range(len(names))):
+            if _occurs(sequence, names):
                 return Grade(0, f"Calling {' then '.join(sequence)} is forbidden.")
-        accuracy = None if run.expected_tools is None else _accuracy(run, ordering, arguments, allow_repeated_steps)
-        thrift = [*_budgets(run, budgets), *([_redundancy(run.tool_calls)] if counts_redundancy else [])]
-        failures = _failures(run.tool_calls, max_retries_per_tool)
+        pairing = None if run.expected_tools is None else Pairing(expected_calls(run), calls, ordering, arguments)
+        accuracy = _accuracy(pairing, ordering, allow_repeated_steps) if pairing else None
+        path = [call for step in steps for call in sorted(step, key=_place_in_step)]
+        thrift = [*_budgets(run, len(calls), budgets), *([_redundancy(path)] if counts_redundancy else [])]
+        failures = _failures(path, max_retries_per_tool)
         value = sum(part.value for part in thrift) / len(thrift) if thrift else 1
         if accuracy:
             blend = (ACCURACY_WEIGHT * accuracy.value + EFFICIENCY_WEIGHT * value) / (
@@ -81,7 +97,7 @@ def trajectory_accuracy(
         description="How closely the tool calls follow the expected path, within budgets",
         needs=() if budgets or forbidden or counts_redundancy else ("expected_tools",),
         options={
-            "matching": (ordering, arguments, allow_repeated_steps),
+            "matching": (ordering, arguments, allow_repeated_steps, last_turn_only),
             "limits": (budgets, counts_redundancy, max_retries_per_tool, forbidden),
         },
     )
@@ -98,8 +114,24 @@ def _forbidden(tools: Sequence[str], sequences: Sequence[Sequence[str]]) -> list
     return [[name] for name in singles] + [list(sequence) for sequence in sequences]
 
 
-def _accuracy(run: Run, ordering: Ordering, arguments: Arguments, allow_repeats: bool) -> Grade:
-    pairing = Pairing(expected_calls(run), run.tool_calls, ordering, arguments)
+def _occurs(sequence: list[str], steps: Sequence[Counter[str]]) -> bool:
+    """Whether these tools were called one straight after another, in some order of the calls made together."""
+    under_way: set[int] = set()
+    for step in steps:
+        if any(Counter(sequence[done:]) <= step for done in {0, *under_way}):
+            return True
+        size = step.total()
+        under_way = {done + size for done in under_way if Counter(sequence[done : done + size]) == step}
+        under_way |= {done for done in range(1, len(sequence)) if Counter(sequence[:done]) <= step}
+    return False
+
+
+def _place_in_step(call: ToolCall) -> tuple[bool, str]:
+    """However they were listed. A call that failed comes last, since only a later step can retry it."""
+    return bool(call.failure), written(call)
+
+
+def _accuracy(pairing: Pairing, ordering: Ordering, allow_repeats: bool) -> Grade:
     value, reason = pairing.share, pairing.reason
     if ordering == "strict" and pairing.expected:
         value -= COST_OF_EXTRAS * pairing.extras / len(pairing.expected)
@@ -110,9 +142,9 @@ def _accuracy(run: Run, ordering: Ordering, arguments: Arguments, allow_repeats:
     return Grade(max(0, value), reason, pairing.evidence)
 
 
-def _budgets(run: Run, budgets: Mapping[str, float]) -> Iterator[Grade]:
+def _budgets(run: Run, calls: int, budgets: Mapping[str, float]) -> Iterator[Grade]:
     measured = {
-        "max_steps": len(run.tool_calls),
+        "max_steps": calls,
         "max_total_tokens": run.usage.tokens if run.usage else None,
         "max_total_duration_ms": run.duration and run.duration * 1000,
     }
@@ -132,7 +164,7 @@ def _redundancy(calls: Sequence[ToolCall]) -> Grade:
         [
             call.name
             for before, call in pairwise(calls)
-            if call.name == before.name and same(before.arguments, call.arguments) and not failure(before)
+            if call.name == before.name and same(before.arguments, call.arguments) and not before.failure
         ],
     )
 
@@ -141,8 +173,8 @@ def _failures(calls: Sequence[ToolCall], max_retries: int) -> Grade:
     wasted = []
     for name, streak in groupby(calls, key=lambda call: call.name):
         *earlier, last = streak
-        retries = sum(bool(failure(call)) for call in earlier)
-        wasted += [name] * (max(0, retries - int(max_retries)) + bool(failure(last)))
+        retries = sum(bool(call.failure) for call in earlier)
+        wasted += [name] * (max(0, retries - int(max_retries)) + bool(last.failure))
     return _wasted("Left failing, or retried too often", wasted)
 
 

@@ -1,0 +1,68 @@
+"""A call of a tool, and the ways in which a tool says that it failed."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from scorekit.core.errors import UsageError
+from scorekit.core.values import as_text, first, from_json
+
+FAILED = "The tool failed."
+
+_AGENTS_SDK_FAILURE = re.compile(
+    r"An error occurred while running the tool|Tool execution was not approved\."
+    r"|Tool '[^']+' timed out after \S+ seconds"
+)
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    arguments: Any = None
+    result: Any = None
+    error: str | None = None
+    with_previous: bool = field(default=False, compare=False)
+    """Whether it was made together with the call before it, so that the two have no order."""
+
+    @classmethod
+    def read(cls, value: Any) -> "ToolCall":
+        """A tool call from a snapshot: a name, our own fields, or a provider's."""
+        if isinstance(value, str):
+            return cls(value)
+        call = (first(value, "function", "custom") or value) if isinstance(value, dict) else None
+        if not isinstance(call, dict) or not isinstance(call.get("name"), str):
+            raise UsageError(f"A tool call is a name, a ToolCall or a dict with a 'name', not {value!r:.80}.")
+        error = call.get("error")
+        return cls(
+            call["name"],
+            from_json(first(call, "arguments", "args", "input", "input_parameters")),
+            first(call, "result", "output"),
+            as_text(error) if error else None,
+            call.get("with_previous") is True,
+        )
+
+    @property
+    def failure(self) -> str | None:
+        """Why it failed: its error, or what its result reports."""
+        return self.error or reported_failure(self.result)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        if not self.with_previous:
+            del fields["with_previous"]
+        return fields
+
+
+def reported_failure(result: Any) -> str | None:
+    if isinstance(result, str):
+        if _AGENTS_SDK_FAILURE.match(result):
+            return result
+        result = from_json(result) if result.lstrip().startswith("{") else None
+    match result:
+        case {"error": error} if error:
+            return as_text(error)
+        case {"isError": True} | {"is_error": True} | {"success": False} | {"ok": False}:
+            return as_text(result)
+        case {"status": str(status)} if status.lower() in ("error", "failed", "failure"):
+            return as_text(result)
+    return None
