@@ -88,12 +88,7 @@ class Town:
     city: str
 
 
-class Village:
-    def __init__(self):
-        self.city, self._key = "Tromsø", "secret"
-
-
-@pytest.mark.parametrize("output", [{"city": "Tromsø"}, City(city="Tromsø"), Town("Tromsø"), Village()])
+@pytest.mark.parametrize("output", [{"city": "Tromsø"}, City(city="Tromsø"), Town("Tromsø")])
 def test_structured_values_read_as_json(output):
     assert Run(output=output).output_text == '{"city": "Tromsø"}'
 
@@ -186,7 +181,6 @@ def test_context_may_be_documents_or_a_view_but_never_a_placeholder():
     assert Run(context=[Hit()]).context == Run(context={"a": "A page."}.values()).context == ["A page."]
     with pytest.raises(UsageError, match="generator"):
         Run(context=(page for page in ["A page."]))
-    assert not Run(output=object()).answered
 
 
 def test_what_was_filled_from_a_field_changes_with_it():

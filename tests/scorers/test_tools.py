@@ -1,10 +1,10 @@
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorekit import ToolCall
+from scorekit import Run, ToolCall
 from scorekit.scorers import (
     called_tool,
     did_not_call,
@@ -122,3 +122,76 @@ def test_a_failed_call_is_named(call):
 def test_a_turn_that_only_calls_a_tool_is_scored():
     turn = {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "a", "arguments": "{}"}}]}
     assert called_tool("a").score(output=turn).value == 1
+
+
+def together(*steps):
+    return [ToolCall(name, with_previous=at > 0) for step in steps for at, name in enumerate(step)]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "expected", "steps", "share"),
+    [
+        (tool_call_accuracy(), "ba", ["ab"], 1),
+        (tool_call_accuracy(), "ba", ["a", "b"], 0),
+        (tool_call_accuracy(strict_mode=True), "xbay", ["x", "ab", "y"], 1),
+        (tool_call_accuracy(), "axb", ["ab", "x"], 0),
+        (trajectory_accuracy(ordering="strict"), "xbay", ["x", "ab", "y"], 1),
+        (trajectory_accuracy(ordering="strict"), "bax", ["x", "ab"], 1 / 3),
+        (trajectory_accuracy(blacklisted_sequences=[["a", "b"]]), None, ["ba"], 0),
+        (trajectory_accuracy(blacklisted_sequences=[["a", "b", "c"]]), None, ["ax", "b", "yc"], 0),
+        (trajectory_accuracy(blacklisted_sequences=[["a", "b", "c"]]), None, ["a", "bx", "c"], 1),
+    ],
+)
+def test_calls_made_together_have_no_order(scorer, expected, steps, share):
+    assert value(scorer, expected, together(*steps)) == pytest.approx(share)
+
+
+@given(st.text("abc", min_size=1, max_size=6), st.lists(st.text("abc", min_size=1, max_size=3), max_size=3))
+def test_calls_made_together_score_as_in_their_best_order(expected, steps):
+    orders = {"".join(map("".join, order)) for order in product(*(set(permutations(step)) for step in steps))}
+    for scorer in (trajectory_accuracy(), trajectory_accuracy(ordering="strict")):
+        assert value(scorer, expected, together(*steps)) == max(value(scorer, expected, order) for order in orders)
+    forbidding = trajectory_accuracy(blacklisted_sequences=[list(expected[:3])])
+    assert value(forbidding, None, together(*steps)) == (not any(expected[:3] in order for order in orders))
+
+
+def test_a_failure_costs_the_same_wherever_it_is_listed_in_its_step():
+    ok, failed = ToolCall("a", with_previous=True), ToolCall("a", error="Timed out", with_previous=True)
+    assert {value(trajectory_accuracy(), "a", made) for made in ([ok, failed], [failed, ok])} == {0.8}
+
+
+def turn(question, *tools):
+    calls = [{"id": "1", "function": {"name": name, "arguments": "{}"}} for name in tools]
+    steps = [
+        [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "1", "content": "ok"}]
+        for call in calls
+    ]
+    return [
+        {"role": "user", "content": question},
+        *(it for step in steps for it in step),
+        {"role": "assistant", "content": "Done."},
+    ]
+
+
+CONVERSATION = [*turn("A train?", "find"), *turn("Buy it.", "pay", "mail")]
+
+
+@pytest.mark.parametrize("builtin", [tool_call_accuracy, trajectory_accuracy])
+@pytest.mark.parametrize("field", ["input", "output"])
+def test_calls_are_expected_over_the_whole_of_a_saved_conversation(builtin, field):
+    run = Run(**Run(**{field: CONVERSATION}, expected_tools=["find", "pay", "mail"]).to_dict())
+    assert (builtin().score(run).value, builtin(last_turn_only=True).score(run).value) == (1, 2 / 3)
+    assert did_not_call("find").score(run).value == 1
+
+
+def test_a_reply_to_a_conversation_is_not_credited_with_its_earlier_calls():
+    for fields in (
+        {"input": CONVERSATION[:5], "output": CONVERSATION[5:]},
+        {"input": "Buy it.", "output": CONVERSATION},
+    ):
+        assert tool_call_accuracy().score(**fields, expected_tools=["find", "pay"]).value == 0.5
+    assert value(tool_call_accuracy(), ["find", "pay"], ["pay"], input=CONVERSATION) == 0.5
+
+
+def test_a_saved_conversation_that_ends_with_the_user_is_checked_whole():
+    assert did_not_call("find").score(input=[*CONVERSATION, {"role": "user", "content": "Thanks."}]).value == 0

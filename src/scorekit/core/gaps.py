@@ -17,11 +17,11 @@ _FIELDS = {
     "tool_calls": ("tool calls", _REPLY),
     "earlier_tool_calls": ("earlier tool calls", _REPLY),
     "expected": ("golden answer", "annotate(expected=...)"),
-    "result": ("tool results", _REPLY),
+    **dict.fromkeys(("result", "outcome"), ("tool results", _REPLY)),
 }
 _READ_FROM = {
     **dict.fromkeys(("answered", "turns"), "output_text"),
-    **dict.fromkeys(("error", "failure"), "result"),
+    **dict.fromkeys(("error", "failure"), "outcome"),
     "expected_texts": "expected",
 }
 
@@ -42,7 +42,9 @@ class Guard:
             for at, call in enumerate(calls):
                 if kind := unknown_in(call.result):
                     calls[at] = _GuardedCall(call.name, call.arguments, call.result, call.error, call.with_previous)
-                    vars(calls[at]).update(_guard=self, _gaps={"result": kind})
+                    vars(calls[at]).update(
+                        _guard=self, _gaps={"result": kind} | ({} if call.error else {"outcome": kind})
+                    )
         if gaps:
             twin.__dict__.update(_guard=self, _gaps=gaps)
             twin.__class__ = _GuardedRun
@@ -76,7 +78,7 @@ class _GuardedRun(_Guarded, Run):
 
 
 def _gaps(run: Run) -> dict[str, str]:
-    """The kind of an unknown part, for each field that holds one."""
+    """The kind of the first unknown part, for each field that holds one."""
     texts = [("output_text", run.output_text), ("input_text", run.input_text), ("expected", run.expected)]
     texts.append(("instructions", run.instructions))
     if run.context or run.history:
@@ -84,7 +86,7 @@ def _gaps(run: Run) -> dict[str, str]:
     for field in ("tool_calls", "earlier_tool_calls"):
         for call in getattr(run, field):
             texts.append((field, call.name))
-    gaps = {field: kind for field, text in texts if text and (kind := unknown_in(text))}
+    gaps = {field: kind for field, text in reversed(texts) if text and (kind := unknown_in(text))}
     # Nobody can say which tools an unknown object's maker called.
     if "output_text" in gaps and not run.tool_calls:
         gaps["tool_calls"] = gaps["output_text"]

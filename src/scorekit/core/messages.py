@@ -3,7 +3,7 @@
 from typing import Any
 
 from scorekit.core.formats.reader import are_parts, read_call, read_messages, read_parts, read_result
-from scorekit.core.formats.streams import read_stream
+from scorekit.core.formats.streams import OPENING_CHUNKS, read_stream
 from scorekit.core.parts import Result, Said, joined
 from scorekit.core.tool_calls import ToolCall
 from scorekit.core.transcript import Message, Transcript, settle
@@ -32,9 +32,9 @@ def read_reply(value: Any, asked: Transcript | None = None) -> Transcript | None
 
     A reply that does not repeat the conversation goes on with `asked`.
     """
-    if _are_chunks(value) and (streamed := read_stream(value)):
-        value = streamed.messages
-    messages = read_messages(value)
+    messages = None if _are_langchain_chunks(value) else read_messages(value)
+    if messages is None and _are_chunks(value) and (streamed := read_stream(value)):
+        messages = read_messages(streamed.messages)
     if messages is None and are_parts(value):
         messages = [Said("assistant", read_parts(value))]
     if messages is None:
@@ -79,8 +79,12 @@ def _continued(transcript: Transcript, messages: list[Said]) -> Transcript:
 
 
 def _are_chunks(value: Any) -> bool:
-    """A list of whole messages would also pass for a stream."""
-    if not (isinstance(value, list) and value and all(isinstance(each, dict | list) for each in value)):
-        return False
-    has_pieces = sum(isinstance(each, dict) and each.get("type") == "AIMessageChunk" for each in value) > 1
-    return (has_pieces or read_messages(value) is None) and read_stream(value[:3]) is not None
+    is_list = isinstance(value, list) and all(isinstance(each, dict | list) for each in value)
+    return is_list and read_stream(value[:OPENING_CHUNKS]) is not None
+
+
+def _are_langchain_chunks(value: Any) -> bool:
+    """Each would pass for a whole message."""
+    return isinstance(value, list) and all(
+        type(each) is dict and each.get("type") == "AIMessageChunk" for each in value
+    )

@@ -81,7 +81,7 @@ def _is_one_value(value: Any) -> bool:
     """A UUID, an amount or an address is its text. The text of an object with fields is likely to list them."""
     kind = type(value)
     if kind.__module__.partition(".")[0] in sys.stdlib_module_names:
-        return kind.__name__ not in str(value)
+        return True
     attributes = [*getattr(value, "__dict__", ()), *getattr(kind, "__slots__", ())]
     return all(name.startswith("_") for name in attributes) and kind.__name__ not in str(value)
 

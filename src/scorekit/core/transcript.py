@@ -133,12 +133,10 @@ class Transcript:
 
 
 def settle(call: ToolCall, result: Result) -> None:
-    """A result that reports a failure stays a result, since the answer may rest on it."""
+    """A result that reports a failure, or might, stays a result, since the answer may rest on it."""
     reported = reported_failure(result.content)
-    if result.failed and not reported:
-        call.result, call.error = None, as_text(result.content) or FAILED
-    else:
-        call.result, call.error = result.content, reported
+    call.result = result.content if reported or not result.failed or unknown_in(result.content) else None
+    call.error = reported or (as_text(result.content) or FAILED if result.failed else None)
 
 
 def without_reasoning(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scorekit.core.values import as_text, listed
+from scorekit.core.values import as_text, from_json, listed
 
 Fields = dict[str, Any]
 
@@ -73,7 +73,7 @@ class Draft:
     def call(self, key: Any, id: Any = None, name: Any = None, arguments: Any = None) -> None:
         """Begins the call under this key, or goes on with it. Arguments that are text come in pieces."""
         call = self._calls.get(as_text(key))
-        if call is None or (id and call["id"] and id != call["id"]):
+        if call is None or self._is_another(call, id, name):
             call = self._calls[as_text(key)] = {"type": "tool_call", "id": None, "name": None, "arguments": None}
             self._writing().append(call)
         call.update(id=call["id"] or id, name=call["name"] or name)
@@ -120,7 +120,8 @@ class Draft:
 
     def messages(self) -> list[Any]:
         return [
-            assistant([_whole(part) for part in each]) if isinstance(each, _Pieces) else each for each in self._messages
+            {"role": "assistant", "parts": list(map(_whole, each))} if isinstance(each, _Pieces) else each
+            for each in self._messages
         ]
 
     def _writing(self, is_text: bool = False) -> list[Any]:
@@ -130,6 +131,13 @@ class Draft:
             self._parts_by_writer |= {key: self._parts for key, each in self._parts_by_writer.items() if each is before}
         self.is_complete = False
         return self._parts
+
+    def _is_another(self, call: Fields, id: Any, name: Any) -> bool:
+        """Each reply numbers its calls afresh, and some servers give them all one number."""
+        if id and call["id"] and id != call["id"]:
+            return True
+        is_over = not any(part is call for part in self._parts or ())
+        return bool(name and call["name"]) and (is_over or (not id and isinstance(from_json(call["arguments"]), dict)))
 
     def _has_calls(self) -> bool:
         return any(isinstance(part, dict) and part.get("type") == "tool_call" for part in self._parts or ())

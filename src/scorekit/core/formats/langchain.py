@@ -6,7 +6,7 @@ from scorekit.core.formats.draft import Draft, assistant, unfinished
 from scorekit.core.parts import PAUSED, Call, Parts, Result
 from scorekit.core.values import as_text, listed
 
-ROLES = {
+_ROLES = {
     **dict.fromkeys(("human", "HumanMessageChunk"), "user"),
     **dict.fromkeys(("ai", "AIMessageChunk"), "assistant"),
     **dict.fromkeys(("system", "SystemMessageChunk"), "system"),
@@ -16,14 +16,21 @@ _MODES = ("messages", "values", "updates")
 _PIECES_OF_CALLS = ("tool_call_chunk", "tool_call", "tool_use", "input_json_delta", "function_call")
 
 
+def role(message: dict[str, Any]) -> str | None:
+    kind = as_text(message.get("type"))
+    if message.keys() >= {"additional_kwargs", "response_metadata"}:
+        return _ROLES.get(kind, "unknown")
+    return None if kind == "function" else _ROLES.get(kind)
+
+
 def message(value: Any) -> Any:
     """A message that is a pair or was serialised, in the usual shape. Anything else stays as it is."""
     match value:
-        case ["user" | "human" | "assistant" | "ai" | "model" | "system" | "developer" | "tool" as role, content]:
-            return {"role": role, "content": content}
+        case ["user" | "human" | "assistant" | "ai" | "model" | "system" | "developer" | "tool" as speaker, content]:
+            return {"role": speaker, "content": content}
         case {"lc": 1, "id": [*_, str(name)], "kwargs": dict(fields)} if name.endswith("Message"):
             return {"type": name.removesuffix("Message").lower(), **fields}
-        case {"type": str(kind), "data": {"content": _} as fields} if kind in ROLES:
+        case {"type": str(kind), "data": {"content": _} as fields} if kind in _ROLES:
             return {"type": kind, **fields}
     return value
 
@@ -53,12 +60,12 @@ def chunk(value: Any, draft: Draft) -> bool:
     match value:
         case {"type": "AIMessageChunk"}:
             _add_piece(value, draft)
-        case {"type": str(kind), "content": _, "additional_kwargs": _} if kind in ROLES:
+        case {"type": str(kind), "content": _, "additional_kwargs": _} if kind in _ROLES:
             _add_whole([value], draft)
         case [{"type": "AIMessageChunk"} as piece, dict(origin)]:
             draft.write_as(as_text([origin.get(f"langgraph_{name}") for name in ("node", "step", "checkpoint_ns")]))
             _add_piece(piece, draft)
-        case [{"type": str(kind)} as whole, dict(origin)] if kind in ROLES and "type" not in origin:
+        case [{"type": str(kind)} as whole, dict(origin)] if kind in _ROLES and "type" not in origin:
             _add_whole([whole], draft)
         case [str(mode), data] | [list(), str(mode), data] | {"type": str(mode), "ns": _, "data": data} if (
             mode in _MODES

@@ -106,8 +106,7 @@ def _role(message: Any) -> str | None:
         return None
     if (role := message.get("role")) is not None:
         return _ROLES.get(as_text(role).lower())
-    kind = as_text(message.get("type"))
-    return langchain.ROLES.get(kind) if kind != "function" or "additional_kwargs" in message else None
+    return langchain.role(message)
 
 
 def _is_data(value: dict[str, Any]) -> bool:
@@ -144,6 +143,8 @@ def _read(message: Any) -> Said:
             return _read(message | {"role": "user"})
         is_item = isinstance(message, dict) and not message.keys() & {"role", "content", "parts"}
         return Said(None if is_item else "unknown", parts)
+    if role == "unknown":
+        return Said(role, [_unknown(message)])
     content = first(message, "content", "parts")
     if role == "tool":
         return Said(role, _results(message, content))

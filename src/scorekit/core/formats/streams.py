@@ -19,6 +19,9 @@ from scorekit.core.formats.draft import Draft, assistant, failed
 from scorekit.core.formats.reader import kind_of
 from scorekit.core.objects import is_opaque
 
+OPENING_CHUNKS = 3
+"""A stream shows its format within so many."""
+
 _FORMATS = (
     agent_results,
     openai_chat,
@@ -45,7 +48,7 @@ class Streamed(NamedTuple):
 def read_stream(chunks: Sequence[Any]) -> Streamed | None:
     """None if no chunk is text or a provider's. An app's own events among those are no part of the reply."""
     draft, is_known = Draft(), False
-    is_typed = any(_add(chunk, probe := Draft()) and probe.is_typed for chunk in chunks[:3])
+    is_typed = any(_add(chunk, probe := Draft()) and probe.is_typed for chunk in chunks[:OPENING_CHUNKS])
     for chunk in chunks:
         draft.is_typed |= is_typed
         if _add(chunk, draft):
