@@ -225,6 +225,7 @@ def test_a_stream_that_is_left_is_not_graded(kit, url, leave):
 async def test_an_async_stream_that_is_closed_is_not_graded(kit, url):
     async with await watched(kit, lambda: chat(url, openai.AsyncOpenAI)) as stream:
         await anext(stream)
+        assert inspect.iscoroutinefunction(stream.close)
     assert (stream.response.is_closed, outcome(kit)) == (True, ("skipped", ""))
 
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from scorekit import Run, ToolCall, annotate, create_scorer, scorer
+from scorekit import Grade, Run, ToolCall, annotate, create_scorer, scorer
 from scorekit.scorers import did_not_call, exact_match, faithfulness, includes, no_tool_errors, weighted
 from scorekit.testing import ScriptedJudge
 from tests.support.conversation import typed
@@ -148,7 +148,7 @@ def test_its_attributes_are_stored_nowhere(kit, thing):
             metadata={"a": thing, "b": KeyError(thing)}, tool_calls=[ToolCall("a", [thing], thing)], expected=thing
         )
         if fail:
-            raise RuntimeError("It broke", {"with": thing})
+            raise RuntimeError("It broke", {"with": Grade(0, thing)})
         return {"answer": "Yes.", "by": thing}
 
     reply(thing, False)

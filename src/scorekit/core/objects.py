@@ -2,12 +2,14 @@
 
 import dataclasses
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from scorekit.core.results import converter
 
+_DEEPEST_QUOTE = 6
 _MACHINERY = (
     *("agents.", "pydantic_ai.", "langchain_core.runnables.", "langgraph.runtime.", "langgraph.prebuilt."),
     *("agno.", "autogen_agentchat.", "claude_agent_sdk.", "crewai.", "dspy.", "haystack.", "llama_index."),
@@ -38,7 +40,7 @@ def contents(value: Any, field: str = "") -> object:
             return text
     if _has_wording(value) and (field in ("id", "thread_id") or _is_one_value(value)):
         return str(value)
-    return f"[unreadable {type(value).__name__.partition('[')[0]}]"
+    return _placeholder(value)
 
 
 def is_opaque(value: Any) -> bool:
@@ -86,22 +88,20 @@ def _is_one_value(value: Any) -> bool:
     return all(name.startswith("_") for name in attributes) and kind.__name__ not in str(value)
 
 
-def _without_objects(text: str, values: Any, depth: int = 0) -> str:
-    for value in values if depth < 6 else ():
+def _without_objects(text: str, values: Iterable[Any], depth: int = 0) -> str:
+    for value in values if depth < _DEEPEST_QUOTE else ():
         if isinstance(value, str | bytes | int | float | None):
             continue
-        if isinstance(value, Mapping | list | tuple | set):
-            text = _without_objects(text, value.values() if isinstance(value, Mapping) else value, depth + 1)
-        elif isinstance(value, BaseException):
-            text = _without_objects(text, value.args, depth + 1)
-        elif not _is_plain(value):
-            for wording in filter(None, (repr(value), str(value))):
-                text = text.replace(wording, f"[unreadable {type(value).__name__}]")
+        with suppress(Exception):  # Asking an object anything runs its code.
+            is_container = isinstance(value, Mapping | list | tuple | set)
+            inside = value.args if isinstance(value, BaseException) else value if is_container else contents(value)
+            if is_opaque(inside) or (_is_machinery(value.__class__) and not isinstance(value, BaseException)):
+                for wording in (repr, str):
+                    text = text.replace(wording(value) or repr(value), _placeholder(value))
+            elif isinstance(inside, Mapping | list | tuple | set):
+                text = _without_objects(text, inside.values() if isinstance(inside, Mapping) else inside, depth + 1)
     return text
 
 
-def _is_plain(value: Any) -> bool:
-    try:
-        return not (_is_machinery(value.__class__) or is_opaque(contents(value)))
-    except Exception:
-        return False
+def _placeholder(value: Any) -> str:
+    return f"[unreadable {type(value).__name__.partition('[')[0]}]"

@@ -44,7 +44,7 @@ class ToolCall:
     @property
     def failure(self) -> str | None:
         """Why it failed: its error, or what its result reports."""
-        return self.error or reported_failure(self.result)
+        return self.error or (self.result if is_failure_notice(self.result) else reported_failure(self.result))
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -53,10 +53,14 @@ class ToolCall:
         return fields
 
 
+def is_failure_notice(result: Any) -> bool:
+    """What the Agents SDK sends the model in place of a result, with no other sign that there was none."""
+    return isinstance(result, str) and _AGENTS_SDK_FAILURE.match(result) is not None
+
+
 def reported_failure(result: Any) -> str | None:
+    """What a tool's own data says went wrong."""
     if isinstance(result, str):
-        if _AGENTS_SDK_FAILURE.match(result):
-            return result
         result = from_json(result) if result.lstrip().startswith("{") else None
     match result:
         case {"error": error} if error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scorekit.core.parts import Call, Part, Parts, Result, Said, Step, Text, Unfinished, Unknown, joined, unknown_in
-from scorekit.core.tool_calls import FAILED, ToolCall, reported_failure
+from scorekit.core.tool_calls import FAILED, ToolCall, is_failure_notice, reported_failure
 from scorekit.core.values import as_text, from_json
 
 _REASONING = re.compile(r"(?:\s*<(think|thinking)>.*?(?:</\1>|\Z))+\s*", re.S)
@@ -134,9 +134,9 @@ class Transcript:
 
 def settle(call: ToolCall, result: Result) -> None:
     """A result that reports a failure, or might, stays a result, since the answer may rest on it."""
-    reported = reported_failure(result.content)
-    call.result = result.content if reported or not result.failed or unknown_in(result.content) else None
-    call.error = reported or (as_text(result.content) or FAILED if result.failed else None)
+    reported, has_failed = reported_failure(result.content), result.failed or is_failure_notice(result.content)
+    call.result = result.content if reported or not has_failed or unknown_in(result.content) else None
+    call.error = reported or (as_text(result.content) or FAILED if has_failed else None)
 
 
 def without_reasoning(text: str) -> str:

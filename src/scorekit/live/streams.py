@@ -117,7 +117,7 @@ class _StandIn:
         if name in _READS_TO_THE_END:
             return _after_reading(self, value)
         if name in (*_READS, *_OPENS, *_CLOSES) and callable(value):
-            return wraps(value)(lambda *args, **kwargs: _invoke(self, name, *args, **kwargs))
+            return _observed(self, name, value)
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -180,6 +180,18 @@ def _watched(stand_in: _StandIn, name: str, returned: Any) -> Any:
     if returned is stand_in._scorekit_source:
         return stand_in
     return _stand_in(returned, stand_in._scorekit_reading) if name in _OPENS and returned is not None else returned
+
+
+def _observed(stand_in: _StandIn, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
+    """A web framework asks whether `close` is async before it calls it."""
+
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        return _invoke(stand_in, name, *args, **kwargs)
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        return await plain(*args, **kwargs)
+
+    return wraps(method)(coroutine if inspect.iscoroutinefunction(method) else plain)
 
 
 def _after_reading(stream: Any, method: Callable[..., Any]) -> Callable[..., Any]:

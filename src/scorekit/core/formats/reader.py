@@ -30,6 +30,8 @@ _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function"), "tool"),
 }
+_OPENING_ITEMS = 16
+"""Items show what they are within so many, and a long list of data is spared the search."""
 _CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "invalid_tool_calls")
 _MESSAGE_KEYS = {"content", "parts", "refusal", *_CALL_KEYS}
 _ABOUT_CALLS = re.compile(r"(?i)(tool|function)_?(call|use|invocation|request)s?$")
@@ -118,7 +120,7 @@ def _are_items(members: list[Any]) -> bool:
     """Whether a list without roles holds calls, results or a model's reasoning."""
     if not members or not all(isinstance(each, dict) for each in members):
         return False
-    parts = [part for each in members for part in _known(each) or ()]
+    parts = [part for each in members[:_OPENING_ITEMS] for part in _known(each) or ()]
     thoughts = [each for each in members if each.get("type") in common.REASONING]
     is_reasoning = len(thoughts) == len(members) or any(each.keys() & {"summary", "signature"} for each in thoughts)
     return is_reasoning or any(isinstance(part, Call | Result | Unfinished) for part in parts)
