@@ -5,6 +5,7 @@ import json
 import mcp.types as mcp
 import ollama
 import pytest
+from anthropic.types import TextBlock
 from google.genai import types as gemini
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -64,6 +65,7 @@ READINGS = {
         [ToolCall("wiki", {}, error="No")],
     ),
     "content by itself": ([SEARCH, {"type": "text", "text": "Oslo."}], [ToolCall("web_search", {"query": "capital"})]),
+    "one block by itself": (TextBlock(type="text", text="Oslo."), []),
     "a custom tool in Chat": (
         [{"role": "assistant", "tool_calls": [{"type": "custom", "custom": {"name": "sql", "input": "SELECT"}}]}, SAID],
         [ToolCall("sql", "SELECT")],

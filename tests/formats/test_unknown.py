@@ -163,3 +163,11 @@ def test_an_object_that_is_one_value_is_its_text(kit):
     assert Run(output=values).output == list(map(str, values))
     kit.agent(lambda question: annotate(thread_id=Talkative()) or "Yes.", scorers=[brief])("?")
     assert the_run(kit).thread_id == str(Talkative())
+
+
+def test_it_survives_an_export(kit, cli):
+    kit.agent(lambda question: typed("assistant", "Yes.", ODD), scorers=[brief])("?")
+    scores_of(kit)
+    pathlib.Path("runs.csv").write_text(cli("export", "--db", "scores.db", "--format", "csv").out, encoding="utf-8")
+    scores = kit.evaluate("runs.csv", scorers=[includes("Yes"), did_not_call("pay")]).scores
+    assert ["hologram" in score.error for score in scores] == [True, True]

@@ -193,5 +193,10 @@ def test_a_reply_to_a_conversation_is_not_credited_with_its_earlier_calls():
     assert value(tool_call_accuracy(), ["find", "pay"], ["pay"], input=CONVERSATION) == 0.5
 
 
+def test_an_agent_that_raised_is_not_blamed_for_an_earlier_turns_failure():
+    asked = [*CONVERSATION[:2], CONVERSATION[2] | {"content": '{"error": "Down"}'}, *CONVERSATION[3:5]]
+    assert no_tool_errors().score(input=asked, error="Timed out").status == "skipped"
+
+
 def test_a_saved_conversation_that_ends_with_the_user_is_checked_whole():
     assert did_not_call("find").score(input=[*CONVERSATION, {"role": "user", "content": "Thanks."}]).value == 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scorekit.core.formats.reader import are_parts, read_call, read_messages, read_parts, read_result
+from scorekit.core.formats.reader import are_parts, is_text_block, read_call, read_messages, read_parts, read_result
 from scorekit.core.formats.streams import OPENING_CHUNKS, read_stream
 from scorekit.core.parts import Result, Said, joined
 from scorekit.core.tool_calls import ToolCall
@@ -35,7 +35,7 @@ def read_reply(value: Any, asked: Transcript | None = None) -> Transcript | None
     messages = None if _are_langchain_chunks(value) else read_messages(value)
     if messages is None and _are_chunks(value) and (streamed := read_stream(value)):
         messages = read_messages(streamed.messages)
-    if messages is None and are_parts(value):
+    if messages is None and (are_parts(value) or is_text_block(value)):
         messages = [Said("assistant", read_parts(value))]
     if messages is None:
         return None

@@ -250,7 +250,7 @@ class Run:
             own["tool_calls"] = self.tool_calls or calls
             if last.unfinished and not self.error and (replied or self.output is None):
                 own["error"] = last.unfinished
-            is_saved_whole = self.input is None or self.output is None
+            is_saved_whole = (self.input is None or self.output is None) and not self.error
             if is_saved_whole and [call.name for call in self.tool_calls] == [call.name for call in calls]:
                 own["_earlier_calls"] = last.earlier_calls
 

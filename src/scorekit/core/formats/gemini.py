@@ -7,7 +7,7 @@ from scorekit.core.formats.draft import Draft, failed
 from scorekit.core.parts import Call, Parts, Result, Text, media
 from scorekit.core.values import as_text, listed
 
-_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
+_HUMP = re.compile("(?<=[a-z])[A-Z]")
 _BESIDE_THE_CONTENT = ("thought", "thought_signature", "media_resolution", "media_processing")
 _NORMAL_ENDS = (None, "STOP", "MAX_TOKENS", "FINISH_REASON_UNSPECIFIED")
 
@@ -110,4 +110,4 @@ def _failure(response: dict[str, Any], candidate: dict[str, Any]) -> list[Any]:
 
 def _fields(value: Any) -> dict[str, Any]:
     pairs = value.items() if isinstance(value, dict) else ()
-    return {key if key.islower() else _CAPITAL.sub("_", key).lower(): each for key, each in pairs if each is not None}
+    return {_HUMP.sub(lambda hump: f"_{hump[0].lower()}", key): each for key, each in pairs if each is not None}

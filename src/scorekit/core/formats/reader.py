@@ -71,6 +71,11 @@ def are_parts(value: Any) -> bool:
     return isinstance(value, Blocks) or (isinstance(value, list) and any(map(_is_content, value)))
 
 
+def is_text_block(value: Any) -> bool:
+    """Whether a dict that stands alone is an SDK's block of text, such as `message.content[0]`."""
+    return isinstance(value, dict) and _is_content(value) and not value.keys().isdisjoint({"citations", "annotations"})
+
+
 def read_call(value: Any) -> tuple[Call, Result | None] | None:
     """A part that is a call, with its result if it holds one."""
     match _read_part(value, False) if isinstance(value, dict) else None:

@@ -164,8 +164,7 @@ def whole_path(run: Run, last_turn_only: bool = False) -> list[ToolCall]:
 
 def latest_calls(run: Run) -> list[ToolCall]:
     """The latest turn's. A saved conversation that ends with the user has no such turn, and is checked whole."""
-    is_saved = run.input is None or run.output is None
-    return run.tool_calls or (run.earlier_tool_calls if is_saved and not run.answered else [])
+    return run.tool_calls or ([] if run.answered else run.earlier_tool_calls)
 
 
 def expected_calls(run: Run) -> list[ToolCall]:
