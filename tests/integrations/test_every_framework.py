@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from importlib import import_module
 
 import pytest
@@ -223,3 +224,35 @@ async def test_a_tool_that_raises_is_recorded_and_fails(kit, framework):
     (call,) = score.run.tool_calls
     assert (score.value, call.name, call.arguments) == (0, "stock", {"item": "ghosts"})
     assert call.error
+
+
+@pytest.fixture(params=["pydantic_ai", "langgraph"])
+def labelled(request):
+    """A framework, and a way to make its agent with metadata."""
+    framework = import_module(f"tests.support.frameworks.{request.param}")
+    if request.param == "langgraph":
+        return framework, lambda metadata: framework.agent().with_config(metadata=metadata)
+    return framework, lambda metadata: framework.agent(metadata=metadata)
+
+
+@pytest.mark.parametrize("question", ["Hi", "Fail"])
+async def test_the_frameworks_metadata_is_kept_without_its_secrets(kit, labelled, question):
+    @dataclass
+    class Client:
+        login: str
+
+    framework, agent = labelled
+    labels = {"plan": "pro", "tags": ["new"], "max_tokens": 9, "monkey": True, "user": {"id": 7}}
+    secrets = dict.fromkeys(["key", "openai_key", "apiKey", "X-Api-Key", "auth", "githubToken", "_own"], SECRET)
+    given = labels | secrets | {"user": {"id": 7, "password": SECRET}, "db": Client(SECRET), "all": [Client(SECRET)]}
+    with suppress(OutageError):
+        await framework.ask(kit.agent(agent(given), scorers=[brief]), question)
+    assert the_run(kit).metadata == labels
+
+
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_a_cases_metadata_outranks_the_frameworks(kit, labelled, is_watched):
+    agent = labelled[1]({"plan": "pro", "release": 7})
+    cases = [{"input": "Hi", "metadata": {"plan": "free"}}]
+    (score,) = kit.evaluate(cases, target=kit.agent(agent) if is_watched else agent, scorers=[brief]).scores
+    assert score.run.metadata == {"plan": "free", "release": 7}

@@ -1,12 +1,18 @@
-from typing import TypedDict
+import asyncio
+import operator
+from collections import Counter
+from typing import Annotated, TypedDict
 
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
 from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.retrievers import BaseRetriever
+from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.types import CachePolicy, Command, interrupt
 
 from scorekit import UsageError, annotate
 from scorekit.core.recording import current
@@ -147,3 +153,137 @@ def test_mistakes_are_refused_with_the_fix(kit):
         kit.agent(research(), nodes={"wirte": [brief]})
     with pytest.raises(UsageError, match=r"compile\(\)"):
         kit.agent(StateGraph(Research))
+
+
+def cached(schema, *nodes, only=None, **options):
+    graph = StateGraph(schema)
+    for before, node in zip([START, *(node.__name__ for node in nodes)], nodes, strict=False):
+        graph.add_node(node, cache_policy=CachePolicy() if only in (None, node) else None).add_edge(
+            before, node.__name__
+        )
+    return graph.compile(name="research", cache=InMemoryCache(), **options)
+
+
+@pytest.mark.parametrize("only", [None, write, polish])
+async def test_a_cached_node_gives_the_answer_that_it_gave_before(kit, only):
+    graph = kit.agent(kit.agent(cached(Research, write, polish, only=only)), scorers=[brief])
+    graph.invoke({"question": "hi"})
+    graph.invoke({"question": "hi"})
+    await graph.ainvoke({"question": "hi"})
+    assert [score.run.output for score in scores_of(kit)] == ["Re: hi"] * 3
+
+
+@pytest.mark.parametrize("message", [AIMessage("Hello."), ("assistant", "Hello.")])
+def test_a_cached_node_that_writes_a_message(kit, message):
+    class Chat(MessagesState):
+        calls: Annotated[int, operator.add]
+
+    def chat(state):
+        return {"messages": [message], "calls": 1}
+
+    graph = kit.agent(cached(Chat, chat), scorers=[brief])
+    for _ in range(2):
+        graph.invoke({"messages": [HumanMessage("Hi", id="1")], "calls": 5})
+    assert [score.run.output for score in scores_of(kit)] == ["Hello."] * 2
+
+
+async def test_concurrent_runs_each_get_their_own_cached_answer(kit):
+    class Routed(TypedDict, total=False):
+        question: str
+        poem: str
+        fact: str
+
+    async def route(state):
+        await asyncio.sleep(0.01)
+        return state["question"]
+
+    graph = StateGraph(Routed).add_conditional_edges(START, route)
+    graph.add_node("rhyme", lambda state: {"poem": "Roses."}, cache_policy=CachePolicy())
+    graph.add_node("state", lambda state: {"fact": "Kites fly."}, cache_policy=CachePolicy())
+    graph = kit.agent(graph.compile(cache=InMemoryCache()), scorers=[brief])
+    for _ in range(2):
+        asked = [{"question": question, "poem": "Old.", "fact": "Old."} for question in ["rhyme", "state"] * 5]
+        await asyncio.gather(*map(graph.ainvoke, asked))
+    answers = Counter((score.run.input, score.run.output) for score in scores_of(kit))
+    assert answers == {("rhyme", "Roses."): 10, ("state", "Kites fly."): 10}
+
+
+class Library(BaseRetriever):
+    pages: list[str] = ["Kites fly.", "Kites fall."]
+
+    def _get_relevant_documents(self, query, **_):
+        return [Document(page, metadata={"url": SECRET}) for page in self.pages]
+
+
+class Best(BaseRetriever):
+    def _get_relevant_documents(self, query, *, run_manager):
+        return Library().invoke(query, {"callbacks": run_manager.get_child()})[:1]
+
+
+def retrieve(state):
+    return {"pages": Library().invoke(state["question"])}
+
+
+@pytest.mark.parametrize("nodes", [{}, {"retrieve": [brief]}])
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_a_retrievers_documents_are_the_context(kit, nodes, is_async):
+    graph = kit.agent(research(retrieve, write, polish), scorers=[brief], nodes=nodes)
+    await graph.ainvoke({"question": "hi"}) if is_async else graph.invoke({"question": "hi"})
+    assert [score.run.context for score in scores_of(kit)] == [["Kites fly.", "Kites fall."]] * (1 + len(nodes))
+
+
+def test_the_documents_of_a_cached_node_are_the_context(kit):
+    graph = kit.agent(cached(Research, retrieve, write, only=retrieve), scorers=[brief])
+    graph.invoke({"question": "hi"})
+    graph.invoke({"question": "hi"})
+    assert [(score.run.output, score.run.context) for score in scores_of(kit)] == [("re: hi", Library().pages)] * 2
+
+
+def rerank(state):
+    return {"pages": Best().invoke(state["question"])}
+
+
+def choose(state):
+    annotate(context=Library().invoke(state["question"])[:1])
+
+
+def find_nothing(state):
+    return {"pages": Library(pages=[]).invoke(state["question"])}
+
+
+@pytest.mark.parametrize("watched", ["nothing", "graph", "node"])
+@pytest.mark.parametrize(
+    ("node", "context"),
+    [(retrieve, Library().pages), (rerank, ["Kites fly."]), (choose, ["Kites fly."]), (find_nothing, [])],
+)
+def test_an_experiments_context_is_what_was_left_of_the_retrieval(kit, node, context, watched):
+    graph = research(node, write)
+    if watched != "nothing":
+        graph = kit.agent(graph, nodes={node.__name__: []} if watched == "node" else {})
+    (score,) = kit.evaluate([{"input": "hi", "context": ["Saved."]}], target=graph, scorers=[brief]).scores
+    assert score.run.context == context
+
+
+def test_documents_join_the_tools_results_unless_a_tool_retrieved_them(kit):
+    def stock(item: str) -> str:
+        """How many are left."""
+        return Library(pages=["Four.", "Never shown."]).invoke(item)[0].page_content
+
+    def read(state):
+        Library(pages=["Kites fly."]).invoke("kites")
+
+    graph = StateGraph(MessagesState).add_sequence([read, ("ask", shop.agent(stock))]).add_edge(START, "read")
+    kit.agent(graph.compile(), scorers=[brief]).invoke({"messages": "Stock of kites"})
+    assert the_run(kit).context == ["Kites fly.", "Four."]
+
+
+def test_config_metadata_is_the_runs_and_its_nodes(kit):
+    def plan(state):
+        annotate(metadata={"plan": "upgraded"})
+
+    graph = research(plan, write, checkpointer=InMemorySaver()).with_config(metadata={"release": 7})
+    graph = kit.agent(graph, scorers=[brief], nodes={"write": [brief]})
+    config = {"metadata": {"plan": "pro"}, "configurable": {"thread_id": "t-7", "checkpoint_ns": "", "user": SECRET}}
+    graph.invoke({"question": "hi"}, config)
+    assert the_run(kit, target="research").metadata == {"release": 7, "plan": "upgraded"}
+    assert the_run(kit, target="research.write").metadata == {"release": 7, "plan": "pro"}

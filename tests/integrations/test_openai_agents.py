@@ -7,15 +7,22 @@ from agents import (
     GuardrailFunctionOutput,
     InputGuardrailTripwireTriggered,
     OutputGuardrailTripwireTriggered,
+    RunConfig,
     RunHooks,
     Runner,
+    RunState,
+    SQLiteSession,
+    ToolGuardrailFunctionOutput,
     function_tool,
     input_guardrail,
     output_guardrail,
+    tool_input_guardrail,
+    tool_output_guardrail,
 )
 from agents.testing import ScriptedModel, assistant_message, function_call
 from pydantic import BaseModel
 
+from scorekit.scorers import no_tool_errors
 from tests.support.frameworks import openai_agents as shop
 from tests.support.frameworks.shop import INSTRUCTIONS
 from tests.support.live import brief, eventually, scores_of, the_run
@@ -156,3 +163,168 @@ async def test_breaking_out_of_a_stream_is_not_graded(kit):
         break
     (score,) = await asyncio.to_thread(eventually, lambda: scores_of(kit), 10)
     assert score.status == "skipped"
+
+
+def with_tool(function=shop.stock, **options):
+    return shop.agent().clone(tools=[function_tool(function, **options)])
+
+
+async def slow(item: str) -> int:
+    await asyncio.Event().wait()
+
+
+def broken(item: str) -> int:
+    raise KeyError(item)
+
+
+def refuse(data):
+    return ToolGuardrailFunctionOutput.reject_content("Not today.")
+
+
+def reword(*_):
+    return "Not today."
+
+
+async def areword(*_):
+    return "Not today."
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize(
+    ("tool", "config", "said"),
+    [
+        ({"function": slow, "timeout": 0.01}, {}, "timed out"),
+        ({"function": slow, "timeout": 0.01, "timeout_error_function": areword}, {}, "Not today."),
+        ({"function": broken}, {}, "An error occurred"),
+        ({"function": broken, "failure_error_function": reword}, {}, "Not today."),
+        ({"function": broken}, {"tool_error_formatter": reword}, ""),
+        ({"tool_input_guardrails": [tool_input_guardrail(refuse)]}, {}, "Not today."),
+        ({"tool_output_guardrails": [tool_output_guardrail(refuse)]}, {}, "Not today."),
+        ({"name_override": "other"}, {"tool_not_found_behavior": "return_error_to_model"}, "not found"),
+    ],
+)
+async def test_a_failure_that_the_model_is_told_of_is_a_failed_call(kit, tool, config, said, streamed):
+    agent = kit.agent(with_tool(**{"name_override": "stock"} | tool), scorers=[no_tool_errors()])
+    if streamed:
+        result = Runner.run_streamed(agent, "Stock of kites", run_config=RunConfig(**config))
+        assert [event async for event in result.stream_events()]
+    else:
+        result = await Runner.run(agent, "Stock of kites", run_config=RunConfig(**config))
+    (score,) = scores_of(kit)
+    (call,) = score.run.tool_calls
+    (told,) = (item.output for item in result.new_items if item.type == "tool_call_output_item")
+    assert (score.value, call.error, call.result, score.run.context) == (0, told, None, [])
+    assert said in told
+
+
+def test_a_timeout_in_an_experiment_is_a_failed_call(kit):
+    agent = with_tool(slow, name_override="stock", timeout=0.01, timeout_error_function=reword)
+    (score,) = kit.evaluate([{"input": "Stock of kites"}], target=agent, scorers=[no_tool_errors()]).scores
+    assert score.value == 0
+
+
+async def test_a_tool_that_could_have_failed_and_did_not(kit):
+    agent = with_tool(timeout=60, timeout_error_function=reword, failure_error_function=reword)
+    agent = kit.agent(agent, scorers=[no_tool_errors()])
+    for question in ("Stock of ghosts", "Stock of kites"):
+        await Runner.run(agent, question, run_config=RunConfig(tool_error_formatter=reword))
+    assert [score.value for score in scores_of(kit)] == [1, 0]
+
+
+async def reloaded(agent, state):
+    return await RunState.from_string(agent, state.to_string())
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+@pytest.mark.parametrize(
+    ("rejection", "config"), [({}, {}), ({"rejection_message": "No."}, {}), ({}, {"tool_error_formatter": reword})]
+)
+async def test_a_call_that_is_rejected_is_a_failed_call(kit, rejection, config, is_saved):
+    agent = kit.agent(with_tool(needs_approval=True), scorers=[no_tool_errors()])
+    state = (await Runner.run(agent, "Stock of kites")).to_state()
+    state = await reloaded(agent, state) if is_saved else state
+    state.reject(state.get_interruptions()[0], **rejection)
+    await Runner.run(agent, state, run_config=RunConfig(**config))
+    resumed, _ = scores_of(kit)
+    assert (resumed.value, resumed.run.context, len(resumed.run.tool_calls)) == (0, [], 1)
+
+
+async def test_calls_from_before_a_pause_keep_their_outcomes(kit):
+    tools = [
+        function_tool(slow, timeout=0.01, timeout_error_function=reword),
+        function_tool(shop.stock),
+        function_tool(shop.stock, name_override="order", needs_approval=True),
+    ]
+    calls = [[function_call(tool.name, {"item": "kites"}, call_id=tool.name)] for tool in tools]
+    agent = Agent("shop", model=ScriptedModel([*calls, [assistant_message("Done.")]]), tools=tools)
+    agent = kit.agent(agent, scorers=[brief])
+    await approved(agent, (await Runner.run(agent, "Order kites.")).to_state())
+    assert [call.error for call in scores_of(kit)[0].run.tool_calls] == ["Not today.", None, None]
+
+
+async def approved(agent, state):
+    state.approve(state.get_interruptions()[0])
+    return await Runner.run(agent, state)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("is_saved", [False, True])
+async def test_a_run_that_is_resumed_without_its_session_keeps_its_thread(kit, is_saved, streamed):
+    agent, states = kit.agent(with_tool(needs_approval=True), scorers=[brief]), []
+    for thread_id in ("t-1", "t-2"):
+        # The model's calls are alike in everything, unless the states are to be saved.
+        question = f"Stock of {thread_id if is_saved else 'kites'}"
+        if streamed:
+            paused = Runner.run_streamed(agent, question, session=SQLiteSession(thread_id))
+            assert [event async for event in paused.stream_events()]
+        else:
+            paused = await Runner.run(agent, question, session=SQLiteSession(thread_id))
+        states.append(await reloaded(agent, paused.to_state()) if is_saved else paused.to_state())
+    for state in states:
+        await approved(agent, state)
+    assert [score.run.thread_id for score in scores_of(kit)] == ["t-2", "t-1", "t-2", "t-1"]
+
+
+async def test_a_saved_state_that_could_be_anothers_joins_no_thread(kit):
+    agent = kit.agent(with_tool(needs_approval=True), scorers=[brief])
+    for thread_id in ("t-1", "t-2"):
+        paused = await Runner.run(agent, "Stock of twins", session=SQLiteSession(thread_id))
+    await approved(agent, await reloaded(agent, paused.to_state()))
+    assert scores_of(kit)[0].run.thread_id is None
+
+
+async def test_a_state_from_elsewhere_gives_its_conversation_as_the_thread(kit):
+    model = ScriptedModel([[function_call("stock", {"item": "far"}, call_id="1")], [assistant_message("Done.")]])
+    agent = with_tool(needs_approval=True).clone(model=model)
+    paused = await Runner.run(agent, "Any left?", conversation_id="conv_1")
+    agent = kit.agent(agent, scorers=[brief])
+    await approved(agent, await reloaded(agent, paused.to_state()))
+    assert (the_run(kit).thread_id, the_run(kit).input_text) == ("conv_1", "Any left?")
+
+
+async def test_a_session_that_gets_its_id_when_it_is_first_used(kit):
+    class Late:
+        session_settings, id = None, None
+
+        @property
+        def session_id(self):
+            if self.id is None:
+                raise ValueError("Not yet.")
+            return self.id
+
+        async def get_items(self, limit=None):
+            self.id = "t-7"
+            return []
+
+        async def add_items(self, items): ...
+
+    await Runner.run(kit.agent(shop.agent(), scorers=[brief]), "Hi", session=Late())
+    assert the_run(kit).thread_id == "t-7"
+
+
+async def test_cancelling_a_stream_that_is_ahead_of_its_reader_is_not_graded(kit):
+    result = Runner.run_streamed(kit.agent(shop.agent(), scorers=[brief]), "Hi")
+    async for _ in result.stream_events():
+        await result.run_loop_task
+        result.cancel()
+    assert [score.status for score in scores_of(kit)] == ["skipped"]

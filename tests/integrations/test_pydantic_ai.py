@@ -3,9 +3,9 @@ from dataclasses import dataclass
 
 import pytest
 from pydantic import BaseModel
-from pydantic_ai import Agent, DeferredToolRequests, ModelRetry, RunContext
+from pydantic_ai import Agent, DeferredToolRequests, ModelRetry, RunContext, ToolOutput
 from pydantic_ai.agent import WrapperAgent
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering, Instrumentation
 from pydantic_ai.models.test import TestModel as FakeModel
 from pydantic_graph import BaseNode, End, GraphBuilder, GraphRunContext, StepContext
 
@@ -169,3 +169,42 @@ async def test_an_agent_inside_a_tool_joins_the_conversation(kit):
 
     await kit.agent(Agent(FakeModel(), tools=[consult]), scorers=[brief]).run("Hi", conversation_id="t-7")
     assert [score.run.thread_id for score in scores_of(kit)] == ["t-7", "t-7"]
+
+
+async def test_the_agents_and_the_runs_metadata_are_joined(kit):
+    agent = kit.agent(shop.agent(metadata=lambda ctx: {"requests": ctx.usage.requests}), scorers=[brief])
+    result = await agent.run("Hi", metadata={"plan": "pro"})
+    assert the_run(kit).metadata == result.metadata == {"requests": 1, "plan": "pro"}
+
+
+@pytest.mark.parametrize("override", [{"spec": {"capabilities": ["Thinking"]}}, {"capabilities": []}])
+async def test_a_run_is_recorded_when_the_capabilities_are_overridden(kit, watched, override):
+    with watched.override(**override):
+        await watched.run("Hi")
+    await watched.run("Bye", spec={"capabilities": ["Thinking"]})
+    assert [score.run.output_text for score in scores_of(kit)] == ["Re: Bye", "Re: Hi"]
+
+
+@pytest.mark.parametrize("given_to", ["agent", "run"])
+async def test_the_answer_of_a_capability_that_is_outermost_is_graded(kit, given_to):
+    class Shouting(AbstractCapability):
+        def get_ordering(self):
+            return CapabilityOrdering(position="outermost")
+
+        async def wrap_run(self, ctx, *, handler):
+            result = await handler()
+            result.output = result.output.upper()
+            return result
+
+    capabilities = {"agent": [Instrumentation()], "run": []}
+    capabilities[given_to].append(Shouting())
+    agent = kit.agent(shop.agent(capabilities=capabilities["agent"]), scorers=[brief])
+    result = await agent.run("Hi", capabilities=capabilities["run"])
+    assert result.output == the_run(kit).output_text == "RE: HI"
+
+
+def test_an_output_tool_with_a_name_of_its_own_is_no_tool_call(kit):
+    agent = Agent(FakeModel(custom_output_args={"city": "Oslo"}), output_type=ToolOutput(City, name="tell"))
+    (tried,) = kit.evaluate([{"input": "Where?"}], target=agent, scorers=[brief]).scores
+    kit.agent(agent, scorers=[brief]).run_sync("Where?")
+    assert [(run.output, run.tool_calls) for run in (tried.run, the_run(kit))] == [({"city": "Oslo"}, [])] * 2

@@ -12,17 +12,23 @@ from functools import cache
 from typing import Any
 
 from scorekit.core.recording import Recording, Unrecorded, current
+from scorekit.experiments.stand_ins import shields, stand_ins, using_stand_ins
 
 _experiment: ContextVar[Unrecorded | None] = ContextVar("scorekit_experiment", default=None)
 
 
 @contextmanager
 def outside_live_scoring() -> Iterator[None]:
-    """No call that starts from here makes a live run. A thread that outlasts it is ordinary again."""
+    """No call that starts from here makes a live run or changes the app's state.
+
+    A thread that outlasts it is ordinary again.
+    """
     _follow_threads()
+    for shield in shields:
+        shield()
     outside = Unrecorded()
     try:
-        with _within(outside, outside):
+        with _within(outside, outside), using_stand_ins({}):
             yield
     finally:
         outside.source = "live"
@@ -44,8 +50,10 @@ def _under_way() -> Unrecorded | None:
 
 
 def _carried(function: Callable[..., Any], experiment: Unrecorded, recording: Recording | None) -> Callable[..., Any]:
+    made = stand_ins()
+
     def run(*args: Any, **kwargs: Any) -> Any:
-        with _within(experiment, recording):
+        with _within(experiment, recording), using_stand_ins(made):
             return function(*args, **kwargs)
 
     return run

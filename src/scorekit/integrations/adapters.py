@@ -1,5 +1,7 @@
 """Which adapter serves an object. A framework is imported only once the user has passed one of its objects."""
 
+import logging
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -7,13 +9,13 @@ from typing import Any, Protocol, cast
 
 from scorekit.core.errors import UsageError
 from scorekit.core.turn import Responder
+from scorekit.experiments.stand_ins import shields, stand_ins
+from scorekit.integrations.frameworks import FRAMEWORKS, Framework
 from scorekit.live.target import Kind, Target
 from scorekit.live.wrappers import InputChoice
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 
 Scorers = Sequence[Scorer[Any, Any]]
-
-_FRAMEWORKS = {"pydantic_ai": "pydantic_ai", "agents": "openai_agents", "langgraph": "langgraph"}
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,29 @@ class Adapter(Protocol):
 
 
 def adapter_for(agent: object) -> Adapter:
-    packages = [base.__module__.partition(".")[0] for base in type(agent).__mro__ if _is_frameworks(base)]
-    if not packages and not (callable(agent) or isinstance(agent, classmethod)):
+    if framework := next((each for base in type(agent).__mro__ for each in FRAMEWORKS if each.defines(base)), None):
+        framework.check()
+        if stand_ins() is not None:  # The target has imported it only now.
+            _shield(framework)
+    elif not (callable(agent) or isinstance(agent, classmethod)):
         raise UsageError(
             f"Scorekit cannot call a {type(agent).__name__}. Pass a function, a pydantic-ai Agent, "
             "an OpenAI Agents SDK Agent or a compiled LangGraph graph. Scorers go in scorers=[...]."
         )
-    return cast(Adapter, import_module(f"{__package__}.{_FRAMEWORKS[packages[0]] if packages else 'functions'}"))
+    return cast(Adapter, import_module(f"{__package__}.{framework.adapter if framework else 'functions'}"))
 
 
-def _is_frameworks(base: type) -> bool:
-    package = base.__module__.partition(".")[0]
-    # Many projects have a module of their own named "agents".
-    return package in _FRAMEWORKS and (package != "agents" or base.__name__ == "AgentBase")
+def _shield(framework: Framework) -> None:
+    if framework.writes_state_in in sys.modules:
+        framework.check()
+        import_module(f"{__package__}.{framework.adapter}").shield()
+
+
+@shields.append
+def _shield_all() -> None:
+    """A target that is a function may call any framework that the app has imported, or none of them."""
+    for framework in FRAMEWORKS:
+        try:
+            _shield(framework)
+        except UsageError as error:
+            logging.getLogger("scorekit").warning("%s Until then, experiments can change the app's state.", error)

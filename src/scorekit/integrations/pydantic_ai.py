@@ -1,8 +1,7 @@
 """The adapter for pydantic-ai: one more capability, around all of the agent's own."""
 
 import re
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextvars import ContextVar
+from collections.abc import AsyncGenerator, Container, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,29 +14,30 @@ from pydantic_ai import (
     CallDeferred,
     DeferredToolRequests,
     RunContext,
+    ToolDefinition,
 )
 from pydantic_ai import messages as pai
 from pydantic_ai.agent import AbstractAgent, WrapperAgent
 from pydantic_ai.capabilities import (
     AbstractCapability,
     CapabilityOrdering,
-    CombinedCapability,
     Instrumentation,
     WrapRunHandler,
 )
 
 from scorekit.core.errors import UsageError, describe
 from scorekit.core.messages import ToolCall
+from scorekit.core.recording import Recording, current
 from scorekit.core.run import ABANDONED, PAUSED
 from scorekit.core.turn import Responder, Turn
 from scorekit.core.usage import FREE, Usage
 from scorekit.core.values import snapshot
 from scorekit.integrations.adapters import Watch
+from scorekit.integrations.metadata import add_metadata
 from scorekit.integrations.replies import Reply, conclude, conversation, responding
 from scorekit.live.target import Call, Target
 
 _UUID7 = re.compile(r"\w{8}-\w{4}-7\w{3}-\w{4}-\w{12}")
-_raised: ContextVar[list[ToolCall]] = ContextVar("scorekit_raised")
 
 
 def name_of(agent: AbstractAgent[Any, Any]) -> str:
@@ -53,11 +53,9 @@ def watch(agent: AbstractAgent[Any, Any], request: Watch) -> Any:
         core = core.wrapped
     if not isinstance(core, Agent):
         raise UsageError(f"A {type(core).__name__} takes no capabilities. Watch a function that calls it instead.")
-    earlier = next((part for part in core.root_capability.capabilities if isinstance(part, Scoring)), None)
-    theirs = earlier.others if earlier else core.root_capability
-    target = request.target(name, earlier.target if earlier else None)
-    # There is no public way to add a capability to an agent that exists.
-    core._root_capability = CombinedCapability([Scoring(target, theirs), theirs])
+    earlier = vars(core).get("iter")
+    target = request.target(name, earlier.target if isinstance(earlier, _ScoredIter) else None)
+    vars(core)["iter"] = _ScoredIter(core, target)
     target.watched = watched
     return watched
 
@@ -77,8 +75,10 @@ def responder(agent: AbstractAgent[Any, Any]) -> Responder:
         if earlier and (system := await agent.system_prompt_parts(prompt=question, message_history=earlier)):
             earlier.insert(0, pai.ModelRequest(system))
         options: dict[str, Any] = {"message_history": earlier, "conversation_id": turn.thread_id, "infer_name": False}
+        observer, recording = Observer(), current.get()
+        options["capabilities"] = [observer]
         if not turn.streamed:
-            yield _answered(question, await agent.run(question, **options))
+            yield observer.answered(question, await agent.run(question, **options), recording)
             return
         async with agent.run_stream_events(question, **options) as events:
             async for event in events:
@@ -88,39 +88,43 @@ def responder(agent: AbstractAgent[Any, Any]) -> Responder:
                     case pai.PartDeltaEvent(delta=pai.TextPartDelta(content_delta=text)):
                         yield text
                     case AgentRunResultEvent(result=result):
-                        yield _answered(question, result)
+                        yield observer.answered(question, result, recording)
 
     return responding(ask)
 
 
 @dataclass
-class Scoring(AbstractCapability[Any]):
-    target: Target = field(repr=False)
-    others: CombinedCapability[Any] = field(repr=False)
+class _ScoredIter:
+    """Every way to run an agent goes through `iter`. A capability that is passed there outlasts `override`."""
 
-    def get_ordering(self) -> CapabilityOrdering:
-        """Outermost, to see the answer that the caller gets, but inside the run's own span."""
-        return CapabilityOrdering(position="outermost", wrapped_by=[Instrumentation])
+    agent: Agent[Any, Any] = field(repr=False)
+    target: Target
 
-    async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
-        question = _question(ctx)
-        call = self.target.start(question)
-        _note_thread(call, ctx.conversation_id)
-        raised: list[ToolCall] = []
-        token = _raised.set(raised)
-        try:
-            with call:
-                result = await handler()
-        except BaseException as error:
-            entry = conclude(call, lambda: replace(_reply(question, ctx.messages, ctx.run_id), raised=raised), error)
-            if entry and isinstance(error, Exception):
-                await entry.await_commit()
-            raise
-        finally:
-            _raised.reset(token)
-        if entry := conclude(call, lambda: _answered(question, result)):
-            await entry.await_commit()
-        return result
+    def __call__(self, *args: Any, capabilities: Sequence[Any] | None = None, **options: Any) -> Any:
+        rivals = [type(each) for each in self.agent.effective_root_capability.capabilities if _is_rival(each)]
+        scoring = Scoring(self.target, rivals)
+        return type(self.agent).iter(self.agent, *args, capabilities=[scoring, *(capabilities or ())], **options)
+
+
+def _is_rival(capability: AbstractCapability[Any]) -> bool:
+    """Whether it also asks to be outermost, and can be put inside ours."""
+    ordering, parts = capability.get_ordering(), list[AbstractCapability[Any]]()
+    capability.apply(parts.append)
+    has_span = any(isinstance(part, Instrumentation) for part in parts)
+    return bool(ordering and ordering.position == "outermost" and not (ordering.wraps or has_span))
+
+
+@dataclass
+class Observer(AbstractCapability[Any]):
+    """Reads one run: its result, and what only hooks get to see."""
+
+    def __post_init__(self) -> None:
+        self._raised: list[ToolCall] = []
+        self._output_tools: set[str] = set()
+
+    async def prepare_output_tools(self, ctx: RunContext[Any], tool_defs: list[ToolDefinition]) -> list[ToolDefinition]:
+        self._output_tools.update(tool.name for tool in tool_defs)
+        return tool_defs
 
     async def wrap_tool_execute(
         self, ctx: RunContext[Any], *, call: pai.ToolCallPart, args: Any, handler: Any, **_: Any
@@ -130,8 +134,51 @@ class Scoring(AbstractCapability[Any]):
         except (ApprovalRequired, CallDeferred):
             raise
         except Exception as error:
-            _raised.get([]).append(ToolCall(call.tool_name, snapshot(call.args_as_dict()), error=describe(error)))
+            self._raised.append(ToolCall(call.tool_name, snapshot(call.args_as_dict()), error=describe(error)))
             raise
+
+    def answered(self, question: str | None, result: AgentRunResult[Any], recording: Recording | None) -> Reply:
+        messages = result.all_messages()
+        reply = _reply(question, messages, result.run_id, self._output_tools)
+        if isinstance(result.output, DeferredToolRequests):
+            reply.unfinished = PAUSED
+        elif messages and messages[-1].state != "complete":
+            reply.unfinished = ABANDONED
+        else:
+            reply.output = _without_media(result.output)
+        if recording:
+            add_metadata(recording, result.metadata)
+        return reply
+
+    def failed(self, question: str | None, ctx: RunContext[Any], recording: Recording) -> Reply:
+        add_metadata(recording, ctx.metadata)
+        return replace(_reply(question, ctx.messages, ctx.run_id, self._output_tools), raised=self._raised)
+
+
+@dataclass
+class Scoring(Observer):
+    target: Target = field(repr=False)
+    rivals: Sequence[type[AbstractCapability[Any]]] = field(repr=False)
+
+    def get_ordering(self) -> CapabilityOrdering:
+        """Outermost, to see the answer that the caller gets, but inside the run's own span."""
+        return CapabilityOrdering(position="outermost", wraps=self.rivals, wrapped_by=[Instrumentation])
+
+    async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
+        question = _question(ctx)
+        call = self.target.start(question)
+        _note_thread(call, ctx.conversation_id)
+        try:
+            with call:
+                result = await handler()
+        except BaseException as error:
+            entry = conclude(call, lambda: self.failed(question, ctx, call), error)
+            if entry and isinstance(error, Exception):
+                await entry.await_commit()
+            raise
+        if entry := conclude(call, lambda: self.answered(question, result, call)):
+            await entry.await_commit()
+        return result
 
 
 def _checked(agent: Any) -> AbstractAgent[Any, Any]:
@@ -153,27 +200,15 @@ def _question(ctx: RunContext[Any]) -> str | None:
     return next((_text(part.content) for part in parts if isinstance(part, pai.UserPromptPart)), None)
 
 
-def _answered(question: str | None, result: AgentRunResult[Any]) -> Reply:
-    messages = result.all_messages()
-    reply = _reply(question, messages, result.run_id, getattr(result, "_output_tool_name", None))
-    if isinstance(result.output, DeferredToolRequests):
-        reply.unfinished = PAUSED
-    elif messages and messages[-1].state != "complete":
-        reply.unfinished = ABANDONED
-    else:
-        reply.output = _without_media(result.output)
-    return reply
-
-
 def _reply(
-    question: str | None, messages: Sequence[pai.ModelMessage], run_id: str | None, output_tool: str | None = None
+    question: str | None, messages: Sequence[pai.ModelMessage], run_id: str | None, output_tools: Container[str]
 ) -> Reply:
     # The run's own usage also counts other agents' calls, when it is shared with them.
     usages = [m.usage for m in messages if isinstance(m, pai.ModelResponse) and m.run_id == run_id]
     instructions = [m.instructions for m in messages if isinstance(m, pai.ModelRequest) and m.run_id == run_id]
     return Reply(
         question,
-        messages=_plain(messages, output_tool),
+        messages=_plain(messages, output_tools),
         instructions=next(filter(None, reversed(instructions)), None),
         usage=sum(
             (Usage(1, u.input_tokens, u.output_tokens, None if u.cost is None else float(u.cost)) for u in usages), FREE
@@ -181,14 +216,14 @@ def _reply(
     )
 
 
-def _plain(messages: Sequence[pai.ModelMessage], output_tool: str | None) -> Iterator[dict[str, Any]]:
+def _plain(messages: Sequence[pai.ModelMessage], output_tools: Container[str]) -> Iterator[dict[str, Any]]:
     for message in messages:
         if isinstance(message, pai.ModelResponse) and message.text:
             yield {"role": "assistant", "content": message.text}
         for part in message.parts:
             tool = getattr(part, "tool_name", None)
             # A structured answer travels as a tool call, but is not one.
-            is_answer = bool(tool and (tool == output_tool or tool.startswith("final_result")))
+            is_answer = bool(tool and (tool in output_tools or tool.startswith("final_result")))
             match part:
                 case pai.SystemPromptPart():
                     yield {"role": "system", "content": part.content}

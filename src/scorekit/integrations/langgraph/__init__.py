@@ -8,7 +8,6 @@ from typing import Any, cast
 
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.constants import START
 from langgraph.pregel import Pregel
 
@@ -16,8 +15,12 @@ from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.recording import current
 from scorekit.core.run import new_id
 from scorekit.core.turn import Responder, Turn
+from scorekit.experiments.stand_ins import stand_in
 from scorekit.integrations.adapters import Watch
+from scorekit.integrations.langgraph.cache import WatchedCache
 from scorekit.integrations.langgraph.observer import Commits, Observer
+from scorekit.integrations.langgraph.stand_ins import StandInSaver
+from scorekit.integrations.langgraph.stand_ins import shield as shield
 from scorekit.integrations.langgraph.state import question_field
 from scorekit.integrations.replies import Reply, conversation, responding
 from scorekit.live.wrappers import InputChoice
@@ -40,27 +43,28 @@ def watch(graph: Graph, request: Watch) -> Graph:
     if earlier.target:
         config["callbacks"] = [handler for handler in _handlers(graph) if not isinstance(handler, Observer | Commits)]
     nodes = {name: Contained.around(node) for name, node in graph.nodes.items()}
-    watched = graph.copy({"config": config, "nodes": nodes}).with_config(callbacks=[observer, observer.commits])
+    own_cache = vars(graph).get("cache")  # In an experiment, the attribute would be a stand-in.
+    cache = None if own_cache is None else WatchedCache(own_cache, observer.on_cache_hit)
+    watched = graph.copy({"config": config, "nodes": nodes, "cache": cache})
+    watched = watched.with_config(callbacks=[observer, observer.commits])
     target.watched = watched
     return watched
 
 
 def responder(graph: Graph) -> Responder:
     """Each conversation gets a memory of its own, so that none reads or writes the app's real threads."""
-    choice = _observer_of(_checked(graph)).input
-    memories: dict[tuple[str | None, ...], InMemorySaver] = {}
+    watcher = _observer_of(_checked(graph))
 
     async def ask(turn: Turn) -> AsyncGenerator[str | Reply]:
-        history, question = conversation(turn)
-        so_far = (turn.thread_id, *(message.content for message in history if message.role == "user"))
-        memory = memories.pop(so_far, None)
-        input = _input(graph, turn, choice, with_history=memory is None)
-        asked, thread_id = graph, turn.thread_id
-        if isinstance(graph.checkpointer, BaseCheckpointSaver):
-            memory = memory or InMemorySaver(serde=graph.checkpointer.serde)
-            asked, thread_id = graph.copy({"checkpointer": memory}), thread_id or new_id()
-        observer = Observer(input=choice)
-        config: Any = {"callbacks": [observer], "configurable": {"thread_id": thread_id}}
+        observer = Observer(input=watcher.input)
+        config: Any = {"callbacks": [observer], "configurable": {"thread_id": turn.thread_id}}
+        memory, remembers = graph.checkpointer, False
+        if isinstance(saver := memory, BaseCheckpointSaver):
+            memory = stand_in(graph, lambda: StandInSaver(saver, reads=False))
+            config["configurable"]["thread_id"] = turn.thread_id or new_id()
+            remembers = memory.get_tuple(config) is not None
+        asked = graph.copy({"checkpointer": memory, "cache": None})
+        input = _input(graph, turn, watcher.input, with_history=not remembers)
         if turn.streamed:
             stream = asked.astream(input, config, stream_mode="messages")
             async with aclosing(cast(AsyncGenerator[Any], stream)) as messages:
@@ -69,9 +73,8 @@ def responder(graph: Graph) -> Responder:
                         yield str(message.text)
         else:
             await asked.ainvoke(input, config)
-        if memory and turn.thread_id:
-            memories[(*so_far, question)] = memory
-        yield observer.reply()
+        # A watched graph has made a run of its own, which the caller takes the context and the metadata from.
+        yield observer.reply(None if watcher.target else current.get())
 
     return responding(ask)
 

@@ -1,12 +1,14 @@
 """Following a graph's runs through LangChain's callbacks, which contain any exception of ours."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.documents import Document
 from langchain_core.messages import BaseMessage, SystemMessage, ToolMessage
 from langchain_core.outputs import LLMResult
 from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
@@ -16,13 +18,16 @@ from langgraph.types import Command
 from scorekit.core.errors import ScorekitError, describe
 from scorekit.core.messages import ToolCall
 from scorekit.core.recording import Recording, current
-from scorekit.core.run import HANDED_OVER, PAUSED
+from scorekit.core.run import HANDED_OVER, PAUSED, Run
 from scorekit.core.usage import FREE, Usage
 from scorekit.integrations.langgraph import state
+from scorekit.integrations.metadata import add_metadata
 from scorekit.integrations.replies import Reply, conclude, reading
 from scorekit.live.recorder import Entry
 from scorekit.live.target import Call, Target
 from scorekit.live.wrappers import InputChoice
+
+_LANGGRAPHS_OWN = re.compile(r"(langgraph|ls|lc|checkpoint)_.*|(thread|task|run|assistant|graph)_id")
 
 
 @dataclass
@@ -39,10 +44,25 @@ class _Scope:
     instructions: dict[UUID, str] = field(default_factory=dict)
     texts: dict[UUID, str] = field(default_factory=dict)
     usages: list[Usage] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    retrievals: list[tuple[Recording | None, Sequence[Document]]] = field(default_factory=list)
+    """Each with the run that it happened in, which may have named a context of its own."""
+    cache_hits: dict[int, state.Fields] = field(default_factory=dict)
+    """A cache does not know who asks it, so these may be other runs'."""
     is_paused: bool = False
 
-    def reply(self, output: Any) -> Reply:
+    def claim_cache_hits(self, fields: state.Fields) -> None:
+        for key, hit in self.cache_hits.copy().items():
+            if written := state.arrived(hit, fields):
+                del self.cache_hits[key]
+                self.writes.append(written)
+                if documents := state.documents_in(written):
+                    self.retrievals.append((None, documents))
+
+    def reply(self, output: Any, recording: Recording | None) -> Reply:
+        """Also notes the context and the metadata, for which a reply has no place."""
         fields = state.fields_of(output)
+        self.claim_cache_hits(fields)
         messages = state.messages_in(fields)
         if self.graph or output is None:
             earlier = state.messages_in(self.given)
@@ -55,7 +75,20 @@ class _Scope:
         reply.tool_calls = list(self.tool_calls.values())
         reply.raised = [call for call in reply.tool_calls if call.error and call.error != PAUSED]
         reply.unfinished = PAUSED if self.is_paused else None
+        if recording:
+            add_metadata(recording, self.metadata)
+            if self.retrievals and "context" not in recording.fields:
+                recording.note(context=self._context(reply, recording))
         return reply
+
+    def _context(self, reply: Reply, recording: Recording) -> list[str]:
+        found = [documents for run, documents in self.retrievals if not (run and "context" in run.fields)]
+        chunks = [
+            *(chunk for step in recording.steps for chunk in step.context),
+            *(document.page_content for documents in found for document in documents),
+            *Run(tool_calls=reply.fields().get("tool_calls")).context,
+        ]
+        return list(dict.fromkeys(chunks))
 
 
 class Observer(GraphCallbackHandler):
@@ -67,10 +100,12 @@ class Observer(GraphCallbackHandler):
         self, target: Target | None = None, nodes: Mapping[str, Target] | None = None, input: InputChoice = None
     ) -> None:
         self.target, self.nodes, self.input = target, nodes or {}, input
-        self.reply: Callable[[], Reply] = Reply
+        self.reply: Callable[[Recording | None], Reply] = lambda recording: Reply()
         self.commits = Commits()
         self._scopes: dict[UUID | None, _Scope] = {}
         """For everything that is running, the innermost scope around it."""
+        self._unseen: set[UUID | None] = set()
+        """Tools, retrievers and all that runs in them. Only what the outermost returns reaches the model."""
 
     def on_chain_start(
         self, serialized: Any, inputs: Any, *, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
@@ -78,12 +113,18 @@ class Observer(GraphCallbackHandler):
         around = self._scopes.get(parent_run_id)
         if around and around.graph:
             self._scopes[run_id] = around
+            if parent_run_id in self._unseen:
+                self._unseen.add(run_id)
             return
         self._scopes[run_id] = scope = _Scope(run_id, around)
         target = self.nodes.get(details.get("name", "")) if around else self.target
+        metadata = details.get("metadata") or {}
+        scope.metadata = {name: value for name, value in metadata.items() if not _LANGGRAPHS_OWN.fullmatch(str(name))}
         unread = Recording("live")
         with reading(unread):
             scope.given = state.fields_of(inputs)
+            if around:
+                around.claim_cache_hits(scope.given)
             if target or not around:
                 scope.question = state.question_in(inputs, None if around else self.input)
         if around and around.call and around.question is None:  # It was resumed, so only its state has the question.
@@ -95,7 +136,7 @@ class Observer(GraphCallbackHandler):
             scope.call = target.start(scope.question, around.call if around else None)
             scope.call.note(**unread.fields)
             if not around:
-                scope.call.note(thread_id=(details.get("metadata") or {}).get("thread_id"))
+                scope.call.note(thread_id=metadata.get("thread_id"))
         if around and around.call:
             current.set(scope.call or around.call)  # `Contained` undoes this.
 
@@ -113,6 +154,11 @@ class Observer(GraphCallbackHandler):
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
         if (scope := self._scopes.get(event.run_id)) and not scope.graph:
             scope.is_paused = True
+
+    def on_cache_hit(self, writes: state.Fields) -> None:
+        for run_id, scope in self._scopes.copy().items():
+            if run_id == scope.id and not scope.graph:
+                scope.cache_hits[id(writes)] = writes
 
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **details: Any
@@ -135,21 +181,24 @@ class Observer(GraphCallbackHandler):
             scope.tool_calls[run_id] = call
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
-        if (scope := self._scopes.pop(run_id, None)) and not isinstance(output, Command):
+        if (scope := self._leave(run_id)) and not isinstance(output, Command):
             scope.tool_calls[run_id].result = output.content if isinstance(output, ToolMessage) else output
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        if scope := self._scopes.pop(run_id, None):
+        if scope := self._leave(run_id):
             scope.tool_calls[run_id].error = PAUSED if isinstance(error, GraphBubbleUp) else describe(error)
 
     def on_retriever_start(self, serialized: Any, query: str, *, run_id: UUID, **details: Any) -> None:
         self._enter(run_id, details.get("parent_run_id"))
 
-    def on_retriever_end(self, documents: Any, *, run_id: UUID, **_: Any) -> None:
-        self._scopes.pop(run_id, None)
+    def on_retriever_end(self, documents: Sequence[Document], *, run_id: UUID, **details: Any) -> None:
+        if details.get("parent_run_id") not in self._unseen:
+            for scope in self._around(run_id):
+                scope.retrievals.append((current.get(), list(documents)))
+        self._leave(run_id)
 
     def on_retriever_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        self._scopes.pop(run_id, None)
+        self._leave(run_id)
 
     def _around(self, run_id: UUID | None) -> list[_Scope]:
         scope = self._scopes.get(run_id)
@@ -158,20 +207,25 @@ class Observer(GraphCallbackHandler):
     def _enter(self, run_id: UUID, parent_run_id: UUID | None) -> list[_Scope]:
         if scopes := self._around(parent_run_id):
             self._scopes[run_id] = scopes[0]
+            self._unseen.add(run_id)
         return scopes
 
+    def _leave(self, run_id: UUID) -> _Scope | None:
+        self._unseen.discard(run_id)
+        return self._scopes.pop(run_id, None)
+
     def _end(self, run_id: UUID, output: Any, error: BaseException | None) -> None:
-        scope = self._scopes.pop(run_id, None)
+        scope = self._leave(run_id)
         if scope is None or scope.id != run_id:
             return
         if scope.graph and error is None:
             scope.writes.append(state.changes(scope.given, output))
             scope.graph.writes += scope.writes
         if scope.call:
-            if (entry := conclude(scope.call, lambda: scope.reply(output), error)) and not scope.graph:
+            if (entry := conclude(scope.call, lambda: scope.reply(output, scope.call), error)) and not scope.graph:
                 self.commits.expect(run_id, entry)
         elif not scope.graph:
-            self.reply = lambda: scope.reply(output)
+            self.reply = lambda recording: scope.reply(output, recording)
 
 
 class Commits(BaseCallbackHandler):
@@ -187,10 +241,12 @@ class Commits(BaseCallbackHandler):
         return not self._entries
 
     def expect(self, run_id: UUID, entry: Entry) -> None:
-        if asyncio._get_running_loop():
-            self._entries[run_id] = entry
-        else:
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
             entry.wait()
+        else:
+            self._entries[run_id] = entry
 
     async def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if entry := self._entries.pop(run_id, None):

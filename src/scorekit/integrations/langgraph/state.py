@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.messages.utils import convert_to_messages
 from langgraph.types import Command
@@ -48,6 +49,40 @@ def changes(before: Fields, update: Any) -> Fields:
     after = fields_of(update)
     is_whole = before.keys() <= after.keys()
     return {name: value for name, value in after.items() if not (is_whole and name in before and before[name] is value)}
+
+
+def arrived(write: Fields, state: Fields) -> Fields:
+    """The fields of a write, if this state has received it. What a cache gives out is a new object each time."""
+    shown = {name: value for name, value in write.items() if name in state}
+    # Numbers and empty values are alike in all runs, so they decide only if there is nothing else.
+    if telling := [name for name, value in shown.items() if _is_telling(value)]:
+        return shown if any(_holds(state[name], shown[name]) for name in telling) else {}
+    return shown if all(state[name] is value for name, value in shown.items()) else {}
+
+
+def _is_telling(value: Any) -> bool:
+    return len(value) > 0 if isinstance(value, str | list | dict) else not isinstance(value, int | None)
+
+
+def _holds(field: Any, value: Any) -> bool:
+    """A reducer may have merged the value into the field, or made a message of it."""
+    if field is value:
+        return True
+    if isinstance(field, str) and isinstance(value, str):
+        return field != value and field.endswith(value)
+    if isinstance(field, Mapping) and isinstance(value, Mapping):
+        return all(field.get(name) is member for name, member in value.items())
+    held = _listed(field)
+    texts = [message.content for message in held if isinstance(message, BaseMessage)]
+    return all(
+        any(member is each for each in held)
+        or (not isinstance(member, BaseMessage) and (plain := _plain(member)) is not None and plain["content"] in texts)
+        for member in _listed(value)
+    )
+
+
+def documents_in(fields: Fields) -> list[Document]:
+    return [member for value in fields.values() for member in _listed(value) if isinstance(member, Document)]
 
 
 def question_field(names: Iterable[str]) -> str | None:

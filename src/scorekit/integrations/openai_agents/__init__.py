@@ -28,6 +28,10 @@ def watch(agent: Agent[Any], request: Watch) -> Agent[Any]:
     return watched
 
 
+def shield() -> None:
+    ScoringRunner.install()
+
+
 def responder(agent: Agent[Any]) -> Responder:
     _checked(agent)
 

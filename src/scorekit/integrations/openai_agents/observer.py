@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agents import Agent, AgentHookContext, ItemHelpers, RunContextWrapper, RunErrorDetails, RunHooks, RunItem, Tool
+from agents import (
+    Agent,
+    AgentHookContext,
+    ItemHelpers,
+    ModelResponse,
+    RunContextWrapper,
+    RunErrorDetails,
+    RunHooks,
+    Tool,
+    ToolCallItem,
+    ToolCallOutputItem,
+)
 from agents.lifecycle import RunHooksBase
 from agents.result import RunResultBase
 
@@ -12,9 +23,11 @@ from scorekit.core.messages import ToolCall, text_of
 from scorekit.core.run import ABANDONED, PAUSED
 from scorekit.core.usage import Usage
 from scorekit.core.values import snapshot
+from scorekit.integrations.openai_agents.failures import Failures
 from scorekit.integrations.replies import Reply, is_users
 
-_TOOL_FAILED = "An error occurred while running the tool"
+_ROUTING = {"handoff_call_item", "handoff_output_item", "tool_approval_item"}
+"""A hand-off travels as a tool call, but is not one. A request for approval repeats its call."""
 
 
 class Observer(RunHooksBase[Any, Agent[Any]]):
@@ -27,6 +40,8 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         on_agent: Callable[[Agent[Any]], None] = lambda agent: None,
     ) -> None:
         self.question = question
+        self.failures = Failures()
+        self.is_cancelled = False
         self._theirs = RunHooks() if theirs is None else theirs
         self._on_agent = on_agent
         self._asked: list[Any] = []
@@ -49,13 +64,19 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         self._on_agent(agent)
         await self._theirs.on_llm_start(context, agent, system_prompt, input_items)
 
+    async def on_llm_end(self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse) -> None:
+        self.failures.asked(response.output)
+        await self._theirs.on_llm_end(context, agent, response)
+
     async def on_tool_start(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool) -> None:
+        self.failures.started(context, tool)
         call = {"name": tool.name, "arguments": getattr(context, "tool_arguments", None)}
         self._running[getattr(context, "tool_call_id", tool.name)] = call
         await self._theirs.on_tool_start(context, agent, tool)
 
     async def on_tool_end(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool, result: object) -> None:
         self._running.pop(getattr(context, "tool_call_id", tool.name), None)
+        self.failures.ended(context, tool, result)
         await self._theirs.on_tool_end(context, agent, tool, result)
 
     def reply(self, result: RunResultBase | RunErrorDetails | None, error: BaseException | None = None) -> Reply:
@@ -71,7 +92,7 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
             reply.raised = [ToolCall.read(call | {"error": why}) for call in self._running.values()]
         if getattr(result, "interruptions", None):
             reply.unfinished = PAUSED
-        elif getattr(result, "final_output", None) is None or getattr(result, "_cancel_mode", None) == "immediate":
+        elif getattr(result, "final_output", None) is None or self.is_cancelled:
             reply.unfinished = ABANDONED
         elif isinstance(result, RunResultBase):
             reply.output = result.final_output
@@ -80,8 +101,16 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
     def _messages(self, result: RunResultBase | RunErrorDetails | None) -> Iterator[Any]:
         asked = self._asked or (ItemHelpers.input_to_new_input_list(result.input) if result else [])
         yield from asked
-        for item in result.new_items if result else ():
-            yield from _plain(item)
+        if result is None:
+            return
+        names = {item.call_id: item.tool_name or "" for item in result.new_items if item.type == "tool_call_item"}
+        for item in result.new_items:
+            if item.type == "tool_call_item":
+                yield _call(item)
+            elif item.type == "tool_call_output_item":
+                yield _result(item, self.failures.include(item, names.get(item.call_id, ""), result))
+            elif item.type not in _ROUTING:
+                yield item.raw_item
 
 
 def question_in(input: Any) -> str | None:
@@ -92,27 +121,20 @@ def question_in(input: Any) -> str | None:
     return text_of(snapshot(next(asked, None)))
 
 
-def _plain(item: RunItem) -> Iterator[dict[str, Any]]:
-    """A tool's call or its result. A hand-off travels as a tool call, but is not one."""
-    if item.type == "tool_call_item":
-        raw = snapshot(item.raw_item)
-        arguments = raw.get("arguments") or raw.get("input") or raw.get("action") or raw.get("queries")
-        yield {
-            "type": "tool_call",
-            "id": item.call_id,
-            "name": item.tool_name or raw["type"].removesuffix("_call"),
-            "arguments": arguments,
-            # A hosted tool's result comes with its call.
-            "result": raw.get("output") or raw.get("results") or raw.get("result"),
-            "error": raw.get("error"),
-        }
-    elif item.type == "tool_call_output_item":
-        sent = snapshot(item.raw_item).get("output")
-        is_data = isinstance(sent, str) and item.output is not None
-        failed = isinstance(sent, str) and sent.startswith(_TOOL_FAILED)
-        yield {
-            "type": "tool_result",
-            "id": item.call_id,
-            "content": item.output if is_data else sent,
-            "is_error": failed,
-        }
+def _call(item: ToolCallItem) -> dict[str, Any]:
+    raw = snapshot(item.raw_item)
+    return {
+        "type": "tool_call",
+        "id": item.call_id,
+        "name": item.tool_name or raw["type"].removesuffix("_call"),
+        "arguments": raw.get("arguments") or raw.get("input") or raw.get("action") or raw.get("queries"),
+        # A hosted tool's result comes with its call.
+        "result": raw.get("output") or raw.get("results") or raw.get("result"),
+        "error": raw.get("error") or ("The tool failed." if raw.get("status") == "failed" else None),
+    }
+
+
+def _result(item: ToolCallOutputItem, failed: bool) -> dict[str, Any]:
+    sent = snapshot(item.raw_item).get("output")
+    is_data = isinstance(sent, str) and item.output is not None
+    return {"type": "tool_result", "id": item.call_id, "content": item.output if is_data else sent, "is_error": failed}

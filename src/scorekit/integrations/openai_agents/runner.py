@@ -6,14 +6,15 @@ The runner does, so ours stands in front of the SDK's, and passes other agents' 
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, cast
 
-from agents import Agent, RunResult, RunResultStreaming, StreamEvent
+from agents import Agent, RunResult, RunResultStreaming, RunState, StreamEvent, UserError
 from agents.lifecycle import RunHooksBase
 from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_runner
 
 from scorekit.core.recording import Recording, current
+from scorekit.integrations.openai_agents import pauses, sessions
 from scorekit.integrations.openai_agents.observer import Observer, question_in
 from scorekit.integrations.replies import conclude, reading
 from scorekit.live.recorder import Entry
@@ -38,6 +39,7 @@ class ScoringRunner(AgentRunner):
             set_default_agent_runner(cls(runner))
 
     async def run(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResult:
+        options = sessions.shielded(options)
         if not _concerns_us(starting_agent, options):
             return await self._inner.run(starting_agent, input, **options)
         run = _WatchedRun(starting_agent, input, options)
@@ -51,6 +53,7 @@ class ScoringRunner(AgentRunner):
         return result
 
     def run_streamed(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResultStreaming:
+        options = sessions.shielded(options)
         if not _concerns_us(starting_agent, options):
             return self._inner.run_streamed(starting_agent, input, **options)
         run = _WatchedRun(starting_agent, input, options)
@@ -74,13 +77,17 @@ class _WatchedRun:
         self._observer = Observer(None, options.get("hooks"), self._meet)
         self.options: dict[str, Any] = options | {"hooks": self._observer}
         self.recording = Recording(parent.source if parent else "live")
+        self._earlier_thread_id: str | None = None
         with reading(self.recording):
             self._observer.question = question_in(input)
+            if isinstance(input, RunState):
+                self._resume(input)
         if target:
-            self.recording = target.start(self._observer.question)
+            unread, self.recording = self.recording, target.start(self._observer.question)
+            self.recording.note(**unread.fields)
             # The agent that takes over may be sampled when this one is not.
             self.recording.kept |= any(map(target_of, _handoffs(agent)))
-        self.recording.note(thread_id=_thread_id(options))
+        self.recording.note(thread_id=self._thread_id())
 
     def follow(self, result: RunResultStreaming) -> None:
         """The run goes on in the background. It ends when its reader does, or by itself if it has none."""
@@ -103,7 +110,11 @@ class _WatchedRun:
             if vars(result).pop("stream_events", None):
                 self.end(result, asyncio.CancelledError() if task.cancelled() else task.exception())
 
-        vars(result)["stream_events"] = read
+        def cancel(mode: Any = "immediate") -> None:
+            self._observer.is_cancelled |= mode == "immediate"
+            RunResultStreaming.cancel(result, mode)
+
+        vars(result).update(stream_events=read, cancel=cancel)
         if result.run_loop_task:
             result.run_loop_task.add_done_callback(end_if_unread)
 
@@ -114,6 +125,11 @@ class _WatchedRun:
 
     def end(self, result: Any, error: BaseException | None = None) -> list[Entry]:
         recording, calls = self.recording, []
+        if "thread_id" not in recording.fields:  # A session may get its id only when it is first used.
+            recording.note(thread_id=self._thread_id())
+        if isinstance(result, RunResult | RunResultStreaming):
+            with reading(recording):
+                self._let_go(result)
         if self._handed_to:
             self._handed_to.note(**recording.fields)
             self._handed_to.steps = recording.steps.copy()
@@ -125,6 +141,25 @@ class _WatchedRun:
             self._parent.steps += [] if self._handed_to else recording.steps
         entries = [conclude(call, lambda: self._observer.reply(result, error), error) for call in calls]
         return list(filter(None, entries))
+
+    def _let_go(self, result: RunResult | RunResultStreaming) -> None:
+        vars(result).pop("cancel", None)
+        if result.final_output is None:
+            failed = frozenset(self._observer.failures.call_ids)
+            pauses.remember(result, pauses.Pause(self.recording.fields.get("thread_id"), failed))
+
+    def _resume(self, state: RunState[Any]) -> None:
+        pause = pauses.recall(state)
+        self._observer.failures.call_ids |= pause.failed_calls
+        self._observer.failures.asked(item.raw_item for item in state.get_interruptions())
+        self._earlier_thread_id = pause.thread_id or _saved_thread_id(state)
+
+    def _thread_id(self) -> str | None:
+        """The same as before a pause, even if only a lesser id is passed again."""
+        config = self.options.get("run_config")
+        group_id = config.get("group_id") if isinstance(config, dict) else getattr(config, "group_id", None)
+        given = sessions.id_of(self.options.get("session")) or self.options.get("conversation_id")
+        return given or self._earlier_thread_id or group_id
 
     def _meet(self, agent: Agent[Any]) -> None:
         target = target_of(agent)
@@ -152,7 +187,8 @@ def _handoffs(agent: Agent[Any]) -> Iterator[Agent[Any]]:
                 yield other
 
 
-def _thread_id(options: dict[str, Any]) -> str | None:
-    config = options.get("run_config")
-    group_id = config.get("group_id") if isinstance(config, dict) else getattr(config, "group_id", None)
-    return getattr(options.get("session"), "session_id", None) or options.get("conversation_id") or group_id
+def _saved_thread_id(state: RunState[Any]) -> str | None:
+    saved: dict[str, Any] = {}
+    with suppress(UserError):  # Some states cannot be saved, though they can be resumed.
+        saved = state.to_json(context_serializer=lambda context: {})
+    return saved.get("conversation_id") or (saved.get("trace") or {}).get("group_id")

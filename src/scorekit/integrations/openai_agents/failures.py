@@ -1,0 +1,79 @@
+"""Which tool calls failed. The SDK turns a failure into a text for the model, and marks it in no way."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakSet
+
+from agents import FunctionTool, RunContextWrapper, RunErrorDetails, Tool, ToolCallOutputItem
+from agents.result import RunResultBase
+from agents.tool import (
+    DEFAULT_APPROVAL_REJECTION_MESSAGE,
+    default_tool_error_function,
+    default_tool_timeout_error_message,
+)
+from agents.tool_context import ToolContext
+
+_reworded: WeakSet[RunContextWrapper[Any]] = WeakSet()
+"""The calls for whose failure the app has chosen the words."""
+
+
+class Failures:
+    """A call of a function has failed unless it is seen to return: one that is refused or unknown never starts."""
+
+    def __init__(self, call_ids: Iterable[str] = ()) -> None:
+        self.call_ids = set(call_ids)
+
+    def asked(self, calls: Iterable[Any]) -> None:
+        for call in map(_fields, calls):
+            if call.get("type") == "function_call":
+                self.call_ids.add(call["call_id"])
+
+    def started(self, context: RunContextWrapper[Any], tool: Tool) -> None:
+        if isinstance(tool, FunctionTool) and isinstance(context, ToolContext):
+            _listen(tool, "timeout_error_function")
+            _listen(tool, "_failure_error_function")
+            _listen(context.run_config, "tool_error_formatter")
+
+    def ended(self, context: RunContextWrapper[Any], tool: Tool, output: object) -> None:
+        if not isinstance(context, ToolContext):
+            return
+        timeout = getattr(tool, "timeout_seconds", None)
+        timed_out = default_tool_timeout_error_message(tool_name=tool.name, timeout_seconds=timeout or 0)
+        if context not in _reworded and not (isinstance(output, str) and output == timed_out):
+            self.call_ids.discard(context.tool_call_id)
+
+    def include(self, item: ToolCallOutputItem, name: str, result: RunResultBase | RunErrorDetails) -> bool:
+        """The SDK's own words also tell of other kinds of tool, and of calls from before the run was resumed."""
+        if item.call_id in self.call_ids or _fields(item.raw_item).get("status") == "failed":
+            return True
+        return isinstance(item.output, str) and item.output in _refusals(result, name, item.call_id or "")
+
+
+def _refusals(result: RunResultBase | RunErrorDetails, name: str, call_id: str) -> Iterator[str | None]:
+    yield DEFAULT_APPROVAL_REJECTION_MESSAGE
+    yield default_tool_error_function(result.context_wrapper, Exception())
+    yield result.context_wrapper.get_rejection_message(name, call_id)
+    for check in [*result.tool_input_guardrail_results, *result.tool_output_guardrail_results]:
+        yield _fields(check.output.behavior).get("message")  # type: ignore[attr-defined]
+
+
+def _fields(item: Any) -> dict[str, Any]:
+    return item if isinstance(item, dict) else vars(item)
+
+
+@dataclass(frozen=True)
+class _Listening:
+    """In place of the app's function that words a failure. The SDK calls nothing else when there is one."""
+
+    reword: Callable[..., Any]
+
+    def __call__(self, first: Any, *others: Any) -> Any:
+        _reworded.add(getattr(first, "run_context", first))
+        return self.reword(first, *others)
+
+
+def _listen(holder: object, name: str) -> None:
+    reword = getattr(holder, name, None)
+    if reword not in (None, default_tool_error_function) and not isinstance(reword, _Listening):
+        setattr(holder, name, _Listening(reword))
