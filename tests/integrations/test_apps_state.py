@@ -75,10 +75,14 @@ def in_a_pool(graph):
 
 
 def as_a_subgraph(graph):
-    return graph_of(lambda state: {"answer": calling(graph)(state["question"])})
+    return graph_of(graph, store=graph.store)
 
 
-WAYS = [lambda graph: graph, calling, in_a_pool, as_a_subgraph]
+def in_a_node(graph):
+    return graph_of(lambda state: {"answer": in_a_pool(graph)(state["question"])})
+
+
+WAYS = [lambda graph: graph, calling, in_a_pool, as_a_subgraph, in_a_node]
 
 
 @pytest.mark.parametrize("is_watched", [False, True])
@@ -167,7 +171,7 @@ def test_the_stand_in_answers_as_the_store_would_have(kit, seed):
     assert answers(kit, [{"input": "a"}], graph) == [use(filled())]
 
 
-@pytest.mark.parametrize("way", [calling, in_a_pool, as_a_subgraph])
+@pytest.mark.parametrize("way", [calling, in_a_pool, in_a_node])
 def test_a_thread_that_the_apps_code_names_is_read_and_not_changed(kit, way):
     saver = InMemorySaver()
     graph = graph_of(recount, checkpointer=saver)

@@ -9,10 +9,12 @@ from langchain_core.documents import Document
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.tools import StructuredTool, ToolException
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import CachePolicy, Command, interrupt
+from pydantic import Field
 
 from scorekit import UsageError, annotate
 from scorekit.core.recording import current
@@ -158,9 +160,8 @@ def test_mistakes_are_refused_with_the_fix(kit):
 def cached(schema, *nodes, only=None, **options):
     graph = StateGraph(schema)
     for before, node in zip([START, *(node.__name__ for node in nodes)], nodes, strict=False):
-        graph.add_node(node, cache_policy=CachePolicy() if only in (None, node) else None).add_edge(
-            before, node.__name__
-        )
+        graph.add_node(node, cache_policy=CachePolicy() if only in (None, node) else None)
+        graph.add_edge(before, node.__name__)
     return graph.compile(name="research", cache=InMemoryCache(), **options)
 
 
@@ -209,7 +210,7 @@ async def test_concurrent_runs_each_get_their_own_cached_answer(kit):
 
 
 class Library(BaseRetriever):
-    pages: list[str] = ["Kites fly.", "Kites fall."]
+    pages: list[str] = Field(["Kites fly.", "Kites fall."])
 
     def _get_relevant_documents(self, query, **_):
         return [Document(page, metadata={"url": SECRET}) for page in self.pages]
@@ -287,3 +288,16 @@ def test_config_metadata_is_the_runs_and_its_nodes(kit):
     graph.invoke({"question": "hi"}, config)
     assert the_run(kit, target="research").metadata == {"release": 7, "plan": "upgraded"}
     assert the_run(kit, target="research.write").metadata == {"release": 7, "plan": "pro"}
+
+
+def test_a_tool_that_handles_its_own_exception_has_failed(kit):
+    def stock(item: str) -> int:
+        """How many are left."""
+        raise ToolException("The stock room is locked.")
+
+    def look(state):
+        call = {"type": "tool_call", "name": "stock", "args": {"item": "kites"}, "id": "1"}
+        return {"answer": StructuredTool.from_function(stock, handle_tool_error=True).invoke(call).content}
+
+    kit.agent(research(look), scorers=[brief]).invoke({"question": "hi"})
+    assert [call.error for call in the_run(kit).tool_calls] == ["The stock room is locked."]

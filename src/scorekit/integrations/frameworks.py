@@ -29,7 +29,7 @@ class Framework:
         return kind.__module__.partition(".")[0] == self.package and self.base in (None, kind.__name__)
 
     def check(self) -> None:
-        """An older release loses runs without a sign. A newer one is taken if it has every hook."""
+        """An older release may lose runs without a sign, as LangGraph 1.2.0 does. A newer one is taken if it has every hook."""
         installed = _installed(self.distribution)
         if installed and _numbers(installed) < _numbers(self.oldest):
             problem = "is too old"
@@ -52,7 +52,7 @@ FRAMEWORKS = (
         newest="2.85.0",
         hooks=(
             "pydantic_ai:Agent.iter(capabilities)",
-            "pydantic_ai:Agent.effective_root_capability",
+            "pydantic_ai:Agent.root_capability",
             "pydantic_ai:Agent.system_prompt_parts",
             "pydantic_ai:Agent.run_stream_events",
             "pydantic_ai:RunContext.conversation_id",

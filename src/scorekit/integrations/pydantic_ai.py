@@ -101,8 +101,8 @@ class _ScoredIter:
     target: Target
 
     def __call__(self, *args: Any, capabilities: Sequence[Any] | None = None, **options: Any) -> Any:
-        rivals = [type(each) for each in self.agent.effective_root_capability.capabilities if _is_rival(each)]
-        scoring = Scoring(self.target, rivals)
+        theirs = getattr(self.agent, "effective_root_capability", self.agent.root_capability)
+        scoring = Scoring(self.target, [type(each) for each in theirs.capabilities if _is_rival(each)])
         return type(self.agent).iter(self.agent, *args, capabilities=[scoring, *(capabilities or ())], **options)
 
 

@@ -181,7 +181,11 @@ class Observer(GraphCallbackHandler):
             scope.tool_calls[run_id] = call
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
-        if (scope := self._leave(run_id)) and not isinstance(output, Command):
+        if not (scope := self._leave(run_id)) or isinstance(output, Command):
+            return
+        if isinstance(output, ToolMessage) and output.status == "error":  # The tool has handled its own exception.
+            scope.tool_calls[run_id].error = output.text or "The tool failed."
+        else:
             scope.tool_calls[run_id].result = output.content if isinstance(output, ToolMessage) else output
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:

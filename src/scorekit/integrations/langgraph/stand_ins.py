@@ -23,8 +23,8 @@ from scorekit.experiments.stand_ins import stand_in, stand_ins, using_stand_ins
 
 @cache
 def shield() -> None:
-    _replace("store", _store_for)
-    _replace("checkpointer", _saver_for)
+    _replace("store", lambda original: _stand_in_for(original, StandInStore))
+    _replace("checkpointer", lambda original: _stand_in_for(original, StandInSaver))
     # The app's cache is not read either: it holds the answers of earlier code.
     _replace("cache", lambda original: InMemoryCache(serde=original.serde))
     _divert_stores()
@@ -53,21 +53,18 @@ def _divert_stores() -> None:
 
 def _place(original: object) -> Hashable:
     """An app may connect to its database anew for each turn."""
-    return (id(original) if isinstance(original, InMemoryStore | InMemorySaver) else None, type(original))
+    return id(original) if isinstance(original, InMemoryStore | InMemorySaver) else type(original).__qualname__
 
 
-def _store_for(original: BaseStore) -> "StandInStore":
-    return stand_in(id(original), lambda: _reading(original, StandInStore))
+def _stand_in_for(original: Any, kind: Callable[[Any], Any]) -> Any:
+    """Those for one place share what was written, and each reads its own original."""
 
+    def view() -> Any:
+        shared = copy(stand_in((kind, _place(original)), lambda: kind(original)))
+        shared.original = original
+        return shared
 
-def _saver_for(original: BaseCheckpointSaver[Any]) -> "StandInSaver":
-    return stand_in(id(original), lambda: _reading(original, StandInSaver))
-
-
-def _reading(original: Any, make: Callable[[Any], Any]) -> Any:
-    view = copy(stand_in(_place(original), lambda: make(original)))
-    view.original = original
-    return view
+    return stand_in(id(original), view)
 
 
 class StandInStore(BaseStore):
