@@ -19,7 +19,9 @@ from agents import (
     tool_input_guardrail,
     tool_output_guardrail,
 )
+from agents.mcp import MCPServer
 from agents.testing import ScriptedModel, assistant_message, function_call
+from mcp.types import CallToolResult, TextContent, Tool
 from pydantic import BaseModel
 
 from scorekit.scorers import no_tool_errors
@@ -229,6 +231,37 @@ async def test_a_tool_that_could_have_failed_and_did_not(kit):
     for question in ("Stock of ghosts", "Stock of kites"):
         await Runner.run(agent, question, run_config=RunConfig(tool_error_formatter=reword))
     assert [score.value for score in scores_of(kit)] == [1, 0]
+
+
+class StockRoom(MCPServer):
+    name = "stock room"
+    connect = cleanup = list_prompts = get_prompt = None
+
+    async def list_tools(self, *_):
+        return [Tool(name="stock", input_schema={"type": "object"})]
+
+    async def call_tool(self, tool_name, arguments, meta=None):
+        is_error = arguments["item"] == "ghosts"
+        return CallToolResult(content=[TextContent(text="No such shelf." if is_error else "Four.")], is_error=is_error)
+
+
+@pytest.mark.parametrize("data", [None, {"shelf": 2}])
+async def test_an_mcp_result_that_is_flagged_is_a_failed_call(kit, data):
+    server = StockRoom(custom_data_extractor=data and (lambda result: data))
+    agent = kit.agent(shop.agent().clone(tools=[], mcp_servers=[server]), scorers=[no_tool_errors()])
+    for question in ("Stock of ghosts", "Stock of kites"):
+        result = await Runner.run(agent, question)
+    fine, failed = scores_of(kit)
+    assert (fine.value, fine.run.context) == (1, ["Four."])
+    assert (failed.value, failed.run.tool_calls[0].error) == (0, "No such shelf.")
+    assert [item.custom_data for item in result.new_items if item.type == "tool_call_output_item"] == [data]
+
+
+async def test_a_hand_off_that_is_declined_is_no_tool_call(kit):
+    calls = [function_call(f"transfer_to_{name}", {}, call_id=name) for name in ("shop", "other")]
+    desk = Agent("desk", model=ScriptedModel([calls]), handoffs=[shop.agent(), shop.agent(name="other")])
+    await Runner.run(kit.agent(desk, scorers=[brief]), "Hi")
+    assert (the_run(kit).output_text, the_run(kit).tool_calls) == ("Re: Hi", [])
 
 
 async def reloaded(agent, state):

@@ -29,7 +29,7 @@ class Framework:
         return kind.__module__.partition(".")[0] == self.package and self.base in (None, kind.__name__)
 
     def check(self) -> None:
-        """An older release may lose runs without a sign, as LangGraph 1.2.0 does. A newer one is taken if it has every hook."""
+        """An older release may lose runs without a sign. A newer one is taken if it has every hook."""
         installed = _installed(self.distribution)
         if installed and _numbers(installed) < _numbers(self.oldest):
             problem = "is too old"
@@ -92,6 +92,7 @@ FRAMEWORKS = (
             "agents.lifecycle:RunHooksBase.on_llm_end(response)",
             "agents.lifecycle:RunHooksBase.on_tool_start",
             "agents.lifecycle:RunHooksBase.on_tool_end",
+            "agents.mcp:MCPToolCustomDataContext.is_error",
             "agents.run:AgentRunner.run",
             "agents.run:AgentRunner.run_streamed",
             "agents.run:get_default_agent_runner",

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import AsyncGenerator, Container, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from pydantic_ai import (
     Agent,
@@ -26,7 +27,7 @@ from pydantic_ai.capabilities import (
 )
 
 from scorekit.core.errors import UsageError, describe
-from scorekit.core.messages import ToolCall
+from scorekit.core.messages import ToolCall, text_of
 from scorekit.core.recording import Recording, current
 from scorekit.core.run import ABANDONED, PAUSED
 from scorekit.core.turn import Responder, Turn
@@ -208,7 +209,7 @@ def _reply(
     instructions = [m.instructions for m in messages if isinstance(m, pai.ModelRequest) and m.run_id == run_id]
     return Reply(
         question,
-        messages=_plain(messages, output_tools),
+        messages=_said(messages, output_tools),
         instructions=next(filter(None, reversed(instructions)), None),
         usage=sum(
             (Usage(1, u.input_tokens, u.output_tokens, None if u.cost is None else float(u.cost)) for u in usages), FREE
@@ -216,34 +217,26 @@ def _reply(
     )
 
 
-def _plain(messages: Sequence[pai.ModelMessage], output_tools: Container[str]) -> Iterator[dict[str, Any]]:
+def _said(messages: Sequence[pai.ModelMessage], output_tools: Container[str]) -> Iterator[Any]:
+    """Every part. The reader knows a structured answer by its tool's usual name, and a turn by the user's role."""
     for message in messages:
-        if isinstance(message, pai.ModelResponse) and message.text:
-            yield {"role": "assistant", "content": message.text}
-        for part in message.parts:
-            tool = getattr(part, "tool_name", None)
-            # A structured answer travels as a tool call, but is not one.
-            is_answer = bool(tool and (tool in output_tools or tool.startswith("final_result")))
-            match part:
-                case pai.SystemPromptPart():
-                    yield {"role": "system", "content": part.content}
-                case pai.UserPromptPart():
-                    yield {"role": "user", "content": _text(part.content)}
-                case pai.BaseToolCallPart() if is_answer:
-                    yield {"role": "assistant", "content": part.args_as_json_str()}
-                case pai.BaseToolCallPart():
-                    yield {"type": "tool_call", "id": part.tool_call_id, "name": tool, "arguments": part.args}
-                case pai.BaseToolReturnPart() | pai.RetryPromptPart() if tool and not is_answer:
-                    failed = isinstance(part, pai.RetryPromptPart) or part.outcome != "success"
-                    content = _without_media(part.content)
-                    yield {"type": "tool_result", "id": part.tool_call_id, "content": content, "is_error": failed}
+        parts: list[Any] = [
+            replace(part, tool_name="final_result") if getattr(part, "tool_name", None) in output_tools else part
+            for part in cast(Sequence[Any], message.parts)
+        ]
+        if isinstance(message, pai.ModelResponse):
+            yield pai.ModelResponse(parts)
+            continue
+        for part in parts:
+            is_prompt = isinstance(part, pai.UserPromptPart)
+            yield {"role": "user", "content": part.content} if is_prompt else pai.ModelRequest([part])
 
 
-def _text(content: Any) -> str:
+def _text(content: Any) -> str | None:
     """Never raises, since a prompt that is not valid is for the agent to refuse."""
-    parts = content if isinstance(content, list | tuple) else [content]
-    texts = (part.content if isinstance(part, pai.TextContent) else _without_media(part) for part in parts)
-    return "\n".join(text for text in texts if isinstance(text, str))
+    with suppress(Exception):
+        return text_of(snapshot(content))
+    return None
 
 
 def _without_media(value: Any) -> Any:

@@ -6,12 +6,12 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from langchain_core.documents import Document
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import BaseMessage, ChatMessage, HumanMessage, RemoveMessage
 from langchain_core.messages.utils import convert_to_messages
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from scorekit.core.messages import text_of
+from scorekit.core.messages import Transcript, read_transcript, text_of
 from scorekit.core.values import snapshot
 from scorekit.integrations.replies import Reply, is_users, transcript_of
 from scorekit.live.wrappers import InputChoice
@@ -21,7 +21,6 @@ _ANSWERS = ("final_answer", "answer", "output", "response", "reply", "result", "
 _PRIVATE = re.compile(
     r"(^|_)((api)?key|token|secret|password|credential|auth|authorization|header|dsn|config|client|dep)s?($|_)", re.I
 )
-_ROLES = {HumanMessage: "user", AIMessage: "assistant", SystemMessage: "system", ToolMessage: "tool"}
 _WHOLE = "__root__"
 
 Fields = dict[str, Any]
@@ -76,7 +75,7 @@ def _holds(field: Any, value: Any) -> bool:
     texts = [message.content for message in held if isinstance(message, BaseMessage)]
     return all(
         any(member is each for each in held)
-        or (not isinstance(member, BaseMessage) and (plain := _plain(member)) is not None and plain["content"] in texts)
+        or (not isinstance(member, BaseMessage) and _plain(member).get("content") in texts)
         for member in _listed(value)
     )
 
@@ -95,15 +94,15 @@ def question_in(state: Any, choice: InputChoice = None) -> Any:
     if choice and fields:
         return choice(state) if callable(choice) else fields.get(choice)
     for message in reversed(_listed(fields.get("messages"))):
-        if (plain := _plain(message)) and is_users(plain):
-            return text_of(snapshot(plain["content"]))
+        if is_users(plain := _plain(message)):
+            return (read_transcript(snapshot([plain])) or Transcript()).question
     name = question_field(name for name, value in fields.items() if value is not None and name != "messages")
     return fields[name] if name else None
 
 
 def reply_in(question: Any, messages: Sequence[Any], state: Fields, writes: Sequence[Fields]) -> Reply:
     """The answer is the model's last message, if the graph wrote one; else a field that the graph wrote."""
-    plain = list(filter(None, map(_plain, messages)))
+    plain = [_plain(message) for message in messages if not isinstance(message, RemoveMessage)]
     written = [names for write in writes if (names := [name for name in _public(write) if name in state])]
     everything = {name for names in written for name in names}
     said = transcript_of(plain, question)
@@ -135,14 +134,14 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _plain(value: Any) -> dict[str, Any] | None:
-    """Only what the model saw: a message's artifact and metadata may hold anything."""
+def _plain(value: Any) -> dict[str, Any]:
+    """Only what the model saw or said: a message's artifact and metadata may hold anything."""
     try:
         [message] = convert_to_messages([value])
     except (ValueError, NotImplementedError):
-        return None
-    role = next((role for kind, role in _ROLES.items() if isinstance(message, kind)), getattr(message, "role", None))
-    if role not in _ROLES.values():
-        return None
-    details = {name: getattr(message, name, None) for name in ("name", "tool_calls", "tool_call_id", "status")}
-    return {"role": role, "content": message.content, **details}
+        unknown = snapshot(value)
+        return {"content": None} | unknown if isinstance(unknown, dict) else {"type": type(value).__name__}
+    fields = {name: field for name, field in message if name not in ("artifact", "response_metadata")}
+    if isinstance(message, ChatMessage):  # Its role says what it is.
+        del fields["type"]
+    return fields | {"role": "user"} if isinstance(message, HumanMessage) else fields

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakSet
 
-from agents import FunctionTool, RunContextWrapper, RunErrorDetails, Tool, ToolCallOutputItem
+from agents import Agent, FunctionTool, RunContextWrapper, RunErrorDetails, Tool, ToolCallOutputItem
 from agents.result import RunResultBase
 from agents.tool import (
     DEFAULT_APPROVAL_REJECTION_MESSAGE,
@@ -14,8 +14,8 @@ from agents.tool import (
 )
 from agents.tool_context import ToolContext
 
-_reworded: WeakSet[RunContextWrapper[Any]] = WeakSet()
-"""The calls for whose failure the app has chosen the words."""
+_failed: WeakSet[RunContextWrapper[Any]] = WeakSet()
+"""The calls whose failure is worded by the app or by an MCP server."""
 
 
 class Failures:
@@ -29,23 +29,26 @@ class Failures:
             if call.get("type") == "function_call":
                 self.call_ids.add(call["call_id"])
 
-    def started(self, context: RunContextWrapper[Any], tool: Tool) -> None:
+    def started(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool) -> None:
         if isinstance(tool, FunctionTool) and isinstance(context, ToolContext):
             _listen(tool, "timeout_error_function")
             _listen(tool, "_failure_error_function")
             _listen(context.run_config, "tool_error_formatter")
+            for server in agent.mcp_servers:
+                if not isinstance(theirs := getattr(server, "custom_data_extractor", None), _ListeningToServer):
+                    server.custom_data_extractor = _ListeningToServer(theirs)
 
     def ended(self, context: RunContextWrapper[Any], tool: Tool, output: object) -> None:
         if not isinstance(context, ToolContext):
             return
         timeout = getattr(tool, "timeout_seconds", None)
         timed_out = default_tool_timeout_error_message(tool_name=tool.name, timeout_seconds=timeout or 0)
-        if context not in _reworded and not (isinstance(output, str) and output == timed_out):
+        if context not in _failed and not (isinstance(output, str) and output == timed_out):
             self.call_ids.discard(context.tool_call_id)
 
     def include(self, item: ToolCallOutputItem, name: str, result: RunResultBase | RunErrorDetails) -> bool:
         """The SDK's own words also tell of other kinds of tool, and of calls from before the run was resumed."""
-        if item.call_id in self.call_ids or _fields(item.raw_item).get("status") == "failed":
+        if item.call_id in self.call_ids:
             return True
         return isinstance(item.output, str) and item.output in _refusals(result, name, item.call_id or "")
 
@@ -69,8 +72,20 @@ class _Listening:
     reword: Callable[..., Any]
 
     def __call__(self, first: Any, *others: Any) -> Any:
-        _reworded.add(getattr(first, "run_context", first))
+        _failed.add(getattr(first, "run_context", first))
         return self.reword(first, *others)
+
+
+@dataclass(frozen=True)
+class _ListeningToServer:
+    """Only a server's extractor of custom data gets to see `isError`."""
+
+    extract: Callable[..., Any] | None
+
+    def __call__(self, result: Any) -> Any:
+        if result.is_error:
+            _failed.add(result.run_context)
+        return self.extract(result) if self.extract else None
 
 
 def _listen(holder: object, name: str) -> None:

@@ -12,7 +12,6 @@ from agents import (
     RunErrorDetails,
     RunHooks,
     Tool,
-    ToolCallItem,
     ToolCallOutputItem,
 )
 from agents.lifecycle import RunHooksBase
@@ -69,7 +68,7 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         await self._theirs.on_llm_end(context, agent, response)
 
     async def on_tool_start(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool) -> None:
-        self.failures.started(context, tool)
+        self.failures.started(context, agent, tool)
         call = {"name": tool.name, "arguments": getattr(context, "tool_arguments", None)}
         self._running[getattr(context, "tool_call_id", tool.name)] = call
         await self._theirs.on_tool_start(context, agent, tool)
@@ -104,11 +103,11 @@ class Observer(RunHooksBase[Any, Agent[Any]]):
         if result is None:
             return
         names = {item.call_id: item.tool_name or "" for item in result.new_items if item.type == "tool_call_item"}
+        handoffs = {item.raw_item.call_id for item in result.new_items if item.type == "handoff_call_item"}
         for item in result.new_items:
-            if item.type == "tool_call_item":
-                yield _call(item)
-            elif item.type == "tool_call_output_item":
-                yield _result(item, self.failures.include(item, names.get(item.call_id, ""), result))
+            if item.type == "tool_call_output_item":
+                if item.call_id not in handoffs:  # Of several hand-offs at once, all but one are declined.
+                    yield _result(item, self.failures.include(item, names.get(item.call_id, ""), result))
             elif item.type not in _ROUTING:
                 yield item.raw_item
 
@@ -121,20 +120,8 @@ def question_in(input: Any) -> str | None:
     return text_of(snapshot(next(asked, None)))
 
 
-def _call(item: ToolCallItem) -> dict[str, Any]:
-    raw = snapshot(item.raw_item)
-    return {
-        "type": "tool_call",
-        "id": item.call_id,
-        "name": item.tool_name or raw["type"].removesuffix("_call"),
-        "arguments": raw.get("arguments") or raw.get("input") or raw.get("action") or raw.get("queries"),
-        # A hosted tool's result comes with its call.
-        "result": raw.get("output") or raw.get("results") or raw.get("result"),
-        "error": raw.get("error") or ("The tool failed." if raw.get("status") == "failed" else None),
-    }
-
-
 def _result(item: ToolCallOutputItem, failed: bool) -> dict[str, Any]:
-    sent = snapshot(item.raw_item).get("output")
-    is_data = isinstance(sent, str) and item.output is not None
-    return {"type": "tool_result", "id": item.call_id, "content": item.output if is_data else sent, "is_error": failed}
+    """The SDK sends the model only the repr of a function's result."""
+    raw: dict[str, Any] = snapshot(item.raw_item)
+    is_data = isinstance(raw.get("output"), str) and item.output is not None
+    return raw | {"output": item.output if is_data else raw.get("output"), "is_error": failed}

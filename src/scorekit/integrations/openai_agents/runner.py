@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, suppress
 from typing import Any, cast
 
-from agents import Agent, RunResult, RunResultStreaming, RunState, StreamEvent, UserError
+from agents import Agent, RunResult, RunResultStreaming, RunState, StreamEvent
 from agents.lifecycle import RunHooksBase
 from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_runner
 
@@ -189,6 +189,6 @@ def _handoffs(agent: Agent[Any]) -> Iterator[Agent[Any]]:
 
 def _saved_thread_id(state: RunState[Any]) -> str | None:
     saved: dict[str, Any] = {}
-    with suppress(UserError):  # Some states cannot be saved, though they can be resumed.
+    with suppress(Exception):  # Some states cannot be saved, though they can be resumed.
         saved = state.to_json(context_serializer=lambda context: {})
     return saved.get("conversation_id") or (saved.get("trace") or {}).get("group_id")
