@@ -208,3 +208,14 @@ def test_an_output_tool_with_a_name_of_its_own_is_no_tool_call(kit):
     (tried,) = kit.evaluate([{"input": "Where?"}], target=agent, scorers=[brief]).scores
     kit.agent(agent, scorers=[brief]).run_sync("Where?")
     assert [(run.output, run.tool_calls) for run in (tried.run, the_run(kit))] == [({"city": "Oslo"}, [])] * 2
+
+
+@pytest.mark.skipif(not hasattr(Agent, "compact_history"), reason="This release cannot compact on request.")
+async def test_compacting_the_history_is_no_reply(kit):
+    class Keeping(AbstractCapability):
+        async def compact_history(self, ctx, request):
+            return None
+
+    agent = kit.agent(shop.agent(capabilities=[Keeping()]), scorers=[brief])
+    await agent.compact_history((await agent.run("Hi")).all_messages())
+    assert the_run(kit).output_text == "Re: Hi"

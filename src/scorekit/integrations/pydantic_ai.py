@@ -102,9 +102,10 @@ class _ScoredIter:
     target: Target
 
     def __call__(self, *args: Any, capabilities: Sequence[Any] | None = None, **options: Any) -> Any:
-        theirs = getattr(self.agent, "effective_root_capability", self.agent.root_capability)
-        scoring = Scoring(self.target, [type(each) for each in theirs.capabilities if _is_rival(each)])
-        return type(self.agent).iter(self.agent, *args, capabilities=[scoring, *(capabilities or ())], **options)
+        own = getattr(self.agent, "effective_root_capability", self.agent.root_capability).capabilities
+        added = list(capabilities or ())
+        rivals = [type(each) for each in [*own, *added] if isinstance(each, AbstractCapability) and _is_rival(each)]
+        return type(self.agent).iter(self.agent, *args, capabilities=[Scoring(self.target, rivals), *added], **options)
 
 
 def _is_rival(capability: AbstractCapability[Any]) -> bool:
@@ -177,6 +178,8 @@ class Scoring(Observer):
             if entry and isinstance(error, Exception):
                 await entry.await_commit()
             raise
+        if result.output is None and not any(isinstance(each, pai.ModelResponse) for each in result.new_messages()):
+            return result  # It only compacted the history.
         if entry := conclude(call, lambda: self.answered(question, result, call)):
             await entry.await_commit()
         return result
