@@ -1,29 +1,31 @@
+import math
 import re
-from decimal import Decimal
+import sys
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal, Unpack
 
+from scorekit.core.errors import Unchecked
 from scorekit.core.run import Run
 from scorekit.core.score import Evidence
 from scorekit.core.values import shorten
 from scorekit.pipeline.step import Grade
 from scorekit.scorers.options import CodeScorer, Options, require_choice, require_numbers
+from scorekit.scorers.text.moments import Date, Time, find_dates, find_times
+from scorekit.scorers.text.numbers import Number, Value, find_numbers
 from scorekit.scorers.text.reference import Against, compared
 
-_NUMBER = r"""
-    (?<![A-Za-z\d])
-    (?: (?P<minus>[-−－]) [$€£¥₹]? )?
-    (?:
-        (?P<numerator>\d+) / (?P<denominator>[1-9]\d*) (?![/\d]|\.\d)
-      | (?P<continental> \d{1,3} (?:[.\u00a0\u202f]\d{3}){1,9} ,\d+ | 0,\d+ | (?<!\d,) \d+,\d{1,2} ) (?!,?\d)
-      | (?P<plain>
-            (?: (?: \d{1,3} (?:,\d\d){0,9} (?:[,\u00a0\u202f’٬]\d{3})+ (?!\d) | \d+ ) (?:[.．٫]\d+)? | (?<![\w.])\.\d+ )
-            (?:[eE][-+]?\d{1,3}(?!\d))?
-        )
-    )
-"""
-_PLAIN = str.maketrans("．٫", "..", ",\u00a0\u202f’٬")
-_CONTINENTAL = str.maketrans(",", ".", ".\u00a0\u202f")
+Figure = Number | Date | Time
+
 _WHICH = {"last": slice(-1, None), "first": slice(1), "any": slice(None)}
+_ROUNDING = Fraction(1, 10**12)
+_KINDS = {Number: "number", Date: "date", Time: "time"}
+_FIXES = {
+    Number: "One is a formula that Scorekit does not work out. Ask for a plain number.",
+    Date: "The order of day and month, or the year, is left open. Ask for dates like 2026-03-04.",
+    Time: "The half of the day is left open, or the time zones differ. Ask for times like 04:30 and 16:30.",
+}
+_JOINED = re.compile(r"[\s,(]*(?:\w{1,3}\s+){0,2}(?:\w+day,?\s+(?:the\s+)?)?|T")
 
 
 def numeric_match(
@@ -34,26 +36,41 @@ def numeric_match(
     against: Against = "expected",
     **options: Unpack[Options],
 ) -> CodeScorer:
-    """1 if the answer's last number, or the one that `which` picks, equals the golden answer's last number."""
+    """1 if the answer's last number, or the one that `which` picks, equals the golden answer's last number.
+
+    A date or a time counts as one number, and is compared with the answer's dates or times, without tolerance.
+    """
     require_numbers(tolerance=tolerance, relative_tolerance=relative_tolerance)
     require_choice("which", which, _WHICH)
 
-    def compare(run: Run, reference: str) -> Grade | None:
-        golden, found = _numbers(reference), _numbers(run.output_text)[_WHICH[which]]
-        if not golden:
-            return None
-        wanted, written = _value(golden[-1]), shorten(golden[-1][0])
-        if not found:
-            return Grade(0, f"Expected {written}, but the answer has no number in digits.")
-        nearest = min(found, key=lambda number: abs(_value(number) - wanted))
-        allowed = max(Decimal(str(tolerance)), Decimal(str(relative_tolerance)) * abs(wanted))
-        right = abs(_value(nearest) - wanted) <= allowed
+    absolute, relative = (Fraction(str(min(limit, sys.float_info.max))) for limit in (tolerance, relative_tolerance))
+
+    def agrees(found: Figure, golden: Figure) -> bool | None:
+        if not (isinstance(found, Number) and isinstance(golden, Number)):
+            return found.agrees_with(golden)  # type: ignore[union-attr, arg-type]
+        if found.value is None or golden.value is None:
+            return _spelling(found) == _spelling(golden) or None
+        rounding = _ROUNDING if float in (type(found.value), type(golden.value)) else 0
+        return _distance(found, golden) <= max(absolute, max(relative, rounding) * abs(Fraction(golden.value)))
+
+    def grade(answer: str, golden: Figure) -> Grade:
+        kind, written = _KINDS[type(golden)], shorten(golden.text)
+        if not (found := _like(golden, answer)[_WHICH[which]]):
+            return Grade(0, f"Expected {written}, but the answer has no {kind}{' in digits' * (kind == 'number')}.")
+        verdicts = ((agrees(figure, golden), figure) for figure in found)
+        right, best = min(verdicts, key=lambda pair: ((True, None, False).index(pair[0]), _distance(pair[1], golden)))
+        if right is None:
+            raise Unchecked(f"It is unclear whether {shorten(best.text)} is {written}. {_FIXES[type(golden)]}")
         return Grade(
             right,
-            f"Expected {written}; the answer's {'nearest' if which == 'any' else which} number is "
-            f"{shorten(nearest[0])}.",
-            [Evidence(nearest[0], *nearest.span(), "right" if right else "wrong")],
+            f"Expected {written}; the answer's {'nearest' if which == 'any' else which} {kind} is "
+            f"{shorten(best.text)}.",
+            [Evidence(best.text, *best.span, "right" if right else "wrong")],
         )
+
+    def compare(run: Run, reference: str) -> Grade | None:
+        grades = [grade(run.output_text, golden) for golden in _wanted(reference)]
+        return min(grades, key=lambda grade: grade.value, default=None)
 
     return compared(
         "numeric_match",
@@ -67,15 +84,54 @@ def numeric_match(
     )
 
 
-def _numbers(text: str) -> list[re.Match[str]]:
-    return list(re.finditer(_NUMBER, text, re.X))
+def _figures(text: str) -> list[Figure]:
+    """In their order. The digits of a date or a time are no numbers of their own."""
+    dates = list(find_dates(text))
+    times = list(find_times(text))
+    numbers = find_numbers(_without(text, [*dates, *times]))
+    return sorted([*dates, *times, *numbers], key=lambda figure: figure.span)
 
 
-def _value(number: re.Match[str]) -> Decimal:
-    if number["numerator"]:
-        size = Decimal(number["numerator"]) / Decimal(number["denominator"])
-    elif number["continental"]:
-        size = Decimal(number["continental"].translate(_CONTINENTAL))
-    else:
-        size = Decimal(number["plain"].translate(_PLAIN))
-    return size.copy_negate() if number["minus"] else size
+def _without(text: str, figures: Sequence[Figure]) -> str:
+    """The text with letters in their place, so that a dash after a date is no minus sign."""
+    characters = list(text) if figures else []
+    for start, end in (figure.span for figure in figures):
+        characters[start:end] = "x" * (end - start)
+    return "".join(characters) or text
+
+
+def _wanted(reference: str) -> list[Figure]:
+    """The golden answer's last figure, or both if it ends in a date with its time."""
+    figures = _figures(reference)[-2:]
+    if {type(figure) for figure in figures} != {Date, Time}:
+        return figures[-1:]
+    if figures[1].text.startswith("00:00:00"):  # How programs print a date that has no time.
+        return figures[:1]
+    return figures if _JOINED.fullmatch(reference[figures[0].span[1] : figures[1].span[0]]) else figures[-1:]
+
+
+def _like(golden: Figure, answer: str) -> Sequence[Figure]:
+    """The answer's figures that could be the golden one."""
+    if isinstance(golden, Time):
+        return list(find_times(answer))
+    if isinstance(golden, Date):
+        return list(find_dates(answer)) or list(find_dates(answer, bare=True))
+    figures = _figures(answer)
+    numbers = [figure for figure in figures if isinstance(figure, Number)]
+    if re.fullmatch(r"[12]\d{3}", golden.text):
+        years = [figure.year_span for figure in figures if isinstance(figure, Date) and figure.year_span]
+        numbers += [number for span in years for number in find_numbers(answer, *span)]
+    loose = [figure for figure in figures if not isinstance(figure, Number) and figure.may_be_a_number]
+    numbers = numbers or [number for figure in loose for number in list(find_numbers(answer, *figure.span))[:1]]
+    return sorted(numbers, key=lambda number: number.span)
+
+
+def _distance(found: Figure, golden: Figure) -> Value:
+    if not (isinstance(found, Number) and isinstance(golden, Number)):
+        return 0.0
+    value, wanted = found.value, golden.value
+    return math.inf if value is None or wanted is None else abs(Fraction(value) - Fraction(wanted))
+
+
+def _spelling(number: Number) -> str:
+    return re.sub(r"\s|(?<=\\)[dt](?=frac)", "", number.text)
