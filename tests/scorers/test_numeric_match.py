@@ -149,8 +149,8 @@ def test_which_picks_among_dates_and_a_tolerance_is_for_numbers():
     assert value("2026-03-05", answer, tolerance=5) == 0
 
 
-PIECES = r"\frac \sqrt \pi { } ^ _ - – / : . , 0 1 12 2026 ½ ² ٣ e May first pm T 月 \times10^ ( ) İ".split(" ")
-TEXTS = st.lists(st.sampled_from([*PIECES, " "]), max_size=12).map("".join)
+PIECES = r"\frac \sqrt \pi { } ^ _ - – / : . , 0 1 12 2026 ½ ² ٣ e May first pm T 月 \times10^ ( ) İ"
+TEXTS = st.lists(st.sampled_from([*PIECES.split(), " "]), max_size=12).map("".join)
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

@@ -28,7 +28,9 @@ T = TypeVar("T")
 
 Db = Annotated[str | None, Parameter(help="A path or a database URL. By default SCOREKIT_DB, else ./scorekit.db.")]
 Show = Annotated[int, Parameter(help="How many cases to show for each scorer.", validator=lambda _, n: _counted(n))]
-Map = Annotated[list[str] | None, Parameter(help="The column that holds a field, as in input=Frage. Repeatable.")]
+Map = Annotated[
+    list[str] | None, Parameter(help="The column or dotted path that holds a field, as in input=item.text. Repeatable.")
+]
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
@@ -143,10 +145,14 @@ def stored_kit(db: str | None) -> Scorekit:
 
 
 def read_map(pairs: list[str] | None) -> dict[str, str]:
+    columns: dict[str, str] = {}
     for pair in pairs or ():
-        if "=" not in pair:
+        name, equals, column = pair.partition("=")
+        if not equals:
             raise UsageError(f"--map takes FIELD=COLUMN, as in input=Frage, not {pair!r:.80}.")
-    return dict(pair.split("=", 1) for pair in pairs or ())
+        if columns.setdefault(name, column) != column:
+            raise UsageError(f"--map gives {name!r:.80} twice. Keep one.")
+    return columns
 
 
 def read_age(text: str) -> timedelta:

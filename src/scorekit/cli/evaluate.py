@@ -100,7 +100,7 @@ def evaluate(
     """Score a dataset. Exit codes: 0 passed, 1 a gate failed or a score regressed, 2 bad usage, 3 errors.
 
     Args:
-        data: A CSV, TSV, Excel, JSON, JSON Lines or YAML file.
+        data: A CSV, TSV, Excel, JSON, JSON Lines, YAML or Parquet file.
         target: The agent to ask, such as app.py:support. Without one, the saved outputs are scored.
         name: Of the experiment. By default the file's.
         repeats: How many times to run each case.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorekit.core.errors import describe
-from scorekit.core.messages import Message, read_transcript
+from scorekit.core.messages import Message
 from scorekit.core.recording import Recording
 from scorekit.core.redaction import Redact, protected
 from scorekit.core.run import Run, new_id
 from scorekit.core.turn import Responder, Turn
 from scorekit.core.values import snapshot
-from scorekit.experiments.datasets import Case
+from scorekit.experiments.datasets import Case, for_the_target
 
 Fields = dict[str, Any]
 
@@ -56,7 +56,7 @@ class Exchange(Recording):
         super().__init__("experiment")
         value, metadata = asked["input"], asked.get("metadata", {})
         history = Run(history=asked["history"]).history if "history" in asked else ()
-        extras = metadata | {name: asked[name] for name in ("context", "instructions") if name in asked}
+        extras = for_the_target(metadata) | {name: asked[name] for name in ("context", "instructions") if name in asked}
         self.turn = Turn(value, history, str(asked.get("thread_id", thread_id)), extras)
         self.asked = asked | {"input": snapshot(value)}  # The target may change what it is given.
         self.started = time.time()
@@ -124,21 +124,10 @@ class Script:
 
 def _turns(case: Case, thread_id: str) -> list[Fields]:
     """Beside a script, a case's golden answer is for its own input if it has one, and else for the last turn."""
-    fields = _unanswered(case.fields)
+    fields = case.fields
     if not case.turns:
         return [fields]
     own = {name: fields[name] for name in ("input", *_GOLDEN) if name in fields}
     shared = {"thread_id": thread_id} | {name: value for name, value in fields.items() if name not in own}
     turns = [own, *case.turns] if "input" in own else [*case.turns[:-1], own | case.turns[-1]]
     return [shared | turn | {"metadata": shared.get("metadata", {}) | turn.get("metadata", {})} for turn in turns]
-
-
-def _unanswered(fields: Fields) -> Fields:
-    """The target must not see the reply that ends a saved transcript. That reply is a golden answer."""
-    messages = fields.get("input")
-    if not isinstance(messages, list) or not (saved := read_transcript(snapshot(messages))) or not saved.answer:
-        return fields
-    for end in range(len(messages), 0, -1):
-        if (last := read_transcript(snapshot(messages[end - 1 : end]))) and last.question is not None:
-            return {"expected": saved.answer} | fields | {"input": messages[:end]}
-    return fields

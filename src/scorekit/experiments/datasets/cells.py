@@ -44,6 +44,12 @@ def read_cell(field: str, cell: str) -> Any:
     return cell
 
 
+def unpacked(value: Any) -> Any:
+    """The list or mapping that a text spells, or else the value as it is."""
+    is_packed = isinstance(value, str) and _OPENING.match(value)
+    return found if is_packed and _is_compound(found := _literal(value.strip())) else value
+
+
 def _structure(field: str, cell: str) -> Any:
     if field in _TAKES and _OPENING.match(cell) and _TAKES[field](value := _literal(cell.strip())):
         return value

@@ -1,7 +1,9 @@
 """Which column holds which of a case's fields."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from scorekit.core.errors import UsageError, did_you_mean
@@ -12,7 +14,7 @@ _NAMES = {
     "input": "question user_input",
     "output": "response actual_output answer generated_answer model_output",
     "expected": "expected_output expected_answer expected_response reference reference_answer "
-    "reference_output ground_truth ground_truths golden_answer gold_answer correct_answer",
+    "reference_output reference_response ground_truth ground_truths golden_answer gold_answer correct_answer",
     "context": "contexts",
     "tool_calls": "tools_called",
     "expected_tools": "expected_tool_calls reference_tool_calls",
@@ -28,7 +30,7 @@ _NAMES = {
 _PREFERRED_NAMES = {"context": "retrieval_context retrieved_context retrieved_contexts"}
 _LAST_RESORT_NAMES = {
     "input": "query prompt messages conversation transcript",
-    "output": "completion prediction",
+    "output": "completion prediction model_responses sample.output_text",
     "expected": "ideal golden gold",
 }
 
@@ -47,6 +49,32 @@ _CLAIMS = {name: (_USUAL, field) for name, field in _FIELDS.items()} | {
     for field, names in table.items()
     for name in names.split()
 }
+_OTHER_ANSWERS = re.compile(
+    r"expected\d+|expectedtooluse|referenceresponses|referencecontexts|referencetrajectory|finalresponse"
+    r"|finalsessionstate|(non)?preferredoutput|chosen|rejected|rubrics|assert"
+)
+_CONVERSATIONS = frozenset({"messages", "conversation", "conversations", "transcript"})
+
+
+def field_named(name: object) -> str | None:
+    """The field that a column of this name usually holds."""
+    return _CLAIMS.get(plain(name), (0, None))[1]
+
+
+@lru_cache(1024)
+def holds_answers(name: str) -> bool:
+    """Whether it is a name for golden answers or saved replies."""
+    is_field = field_named(name) in ("expected", "expected_tools", "output", "tool_calls")
+    return is_field or _OTHER_ANSWERS.fullmatch(plain(name)) is not None
+
+
+def holds_conversation(name: object) -> bool:
+    return plain(name) in _CONVERSATIONS
+
+
+def path_column(field: str) -> str:
+    """The column for what was found at a field's path."""
+    return f"the mapped {field}"
 
 
 class Columns:
@@ -54,13 +82,23 @@ class Columns:
 
     def __init__(self, mapped: Mapping[str, str] | None = None, has_target: bool = False) -> None:
         self.has_target = has_target
-        self._mapped = [_readings(*pair) for pair in (mapped or {}).items()]
+        pairs = [_readings(*pair) for pair in (mapped or {}).items()]
+        self.paths = dict(readings[0] for readings in pairs if re.search(r"[.\[]", readings[0][1]))
+        """The fields that are mapped to a dotted path."""
+        self._mapped = [readings for readings in pairs if readings[0] not in self.paths.items()]
         self._unused = list(self._mapped)
+        self._names = {plain(column): field for readings in pairs for field, column in readings}
+        self._names |= {plain(re.split(r"[.\[]", path)[0]): field for field, path in self.paths.items()}
+
+    def maps(self, field: str) -> bool:
+        return field in self.paths or any(field in dict(readings) for readings in self._mapped)
+
+    def is_mapped(self, column: object) -> bool:
+        return any(plain(column) == plain(name) for readings in self._mapped for _, name in readings)
 
     def likeness(self, names: Iterable[Any]) -> int:
         """How much these names look like a header: from 0, for not at all, to 3."""
-        mapped = {plain(column): (_MAPPED, field) for pair in self._mapped for field, column in pair}
-        claims = _CLAIMS | mapped
+        claims = _CLAIMS | {name: (_MAPPED, field) for name, field in self._names.items()}
         fields = {claims[name][1] for name in map(plain, names) if name in claims}
         return min(len(fields), 2) + bool(fields & {"input", "output", "turns"})
 
@@ -68,7 +106,8 @@ class Columns:
         """The index of the column that holds each field."""
         names = [plain(name) for name in header]
         claims = _CLAIMS | ({"answer": (_LAST_RESORT, "expected")} if self.has_target else {})
-        claims |= self._claims_of_user(names)
+        claims = {name: claim for name, claim in claims.items() if claim[1] not in self.paths}
+        claims |= self._claims_of_user(names) | {plain(path_column(field)): (_MAPPED, field) for field in self.paths}
         ranked = sorted((claims[name], index) for index, name in enumerate(names) if name in claims)
         best: dict[str, tuple[int, int]] = {}
         for (rank, field), index in ranked:

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
+from typing import Any
 
 from scorekit.core.errors import UsageError
 from scorekit.experiments.datasets.columns import Columns
 from scorekit.experiments.datasets.exports import ExportedRuns, is_export
+from scorekit.experiments.datasets.golden import unanswered
 from scorekit.experiments.datasets.identity import Identities
-from scorekit.experiments.datasets.layout import Fields, Layout
-from scorekit.experiments.datasets.records import Fault, located
+from scorekit.experiments.datasets.layout import Layout
+from scorekit.experiments.datasets.records import Fault, Fields, located
+from scorekit.experiments.datasets.rows import Rows
 from scorekit.experiments.datasets.sources import Data, Source, open_source
 from scorekit.experiments.datasets.spool import Spool
 
@@ -32,8 +35,8 @@ class Case:
 class Dataset:
     """Cases in their given order. Each pass gives fresh copies, whatever has happened to the source."""
 
-    def __init__(self, spool: Spool, keys: Sequence[int]) -> None:
-        self._spool, self._keys = spool, keys
+    def __init__(self, spool: Spool, keys: Sequence[int], has_target: bool) -> None:
+        self._spool, self._keys, self.has_target = spool, keys, has_target
         self.fingerprint = spool.fingerprint
         """Changes with any case's content, outputs included, or with their order."""
 
@@ -50,10 +53,12 @@ def read_cases(data: Data | Dataset, *, columns: Mapping[str, str] | None = None
     """Reads and checks every case in a file, or in an iterable of dicts or runs.
 
     `columns` maps fields to the columns that hold them, as in {"input": "Frage"}. With a target, each case
-    needs an input and its saved reply is left out. Without one, each needs an output.
+    needs an input and its saved reply is held back. Without one, each needs an output.
     """
     if isinstance(data, Dataset):
-        return data
+        if data.has_target or not has_target:
+            return data
+        data, columns = (case.fields | {"id": case.id, "turns": case.turns or None} for case in data), None
     names = Columns(columns, has_target)
     source = open_source(data, names)
     spool, identities = Spool(), Identities()
@@ -61,25 +66,29 @@ def read_cases(data: Data | Dataset, *, columns: Mapping[str, str] | None = None
         cases = _checked(source, names, identities)
         while batch := list(islice(cases, _BATCH)):
             spool.add(batch)
-        return Dataset(spool, identities.settle(spool, source.unit))
+        return Dataset(spool, identities.settle(spool, source.unit), has_target)
 
 
 def _checked(source: Source, columns: Columns, identities: Identities) -> Iterator[Fields]:
-    layout_of = lru_cache(1024)(partial(Layout, columns=columns, of_cells=source.of_cells))
-    header = None
+    layout_of = lru_cache(1024)(partial(Layout, columns=columns, of_cells=source.of_cells, of_file=source.of_file))
     exported, are_exported = ExportedRuns(source.of_cells, columns.has_target), lru_cache(1024)(is_export)
+    rows, header = Rows(columns), None
+
+    def cases_of(header: tuple[Any, ...], values: Sequence[Any]) -> Iterator[Fields]:
+        if not are_exported(header):
+            for names, cells in rows.of(header, values):
+                yield layout_of(names).read(cells)
+        elif run := exported.read(dict(zip(header, values, strict=False))):
+            yield run | {"is_whole": True}
+
     for position, header, values in source.records:
         try:
-            if not are_exported(header):
-                fields = layout_of(header).read(values)
-            elif run := exported.read(dict(zip(header, values, strict=False))):
-                fields = run | {"is_whole": True}
-            else:
-                continue
-            identities.add(position, fields)
+            for fields in cases_of(header, values):
+                identities.add(position, fields)
+                yield unanswered(fields) if columns.has_target else fields
         except (Fault, UsageError) as error:
             raise Fault(str(error), position) from None
-        yield fields
     if header is None:
         raise Fault("There are no cases: the dataset is empty. Add at least one.")
     columns.check_all_found(header)
+    rows.check_all_found()

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from scorekit.experiments.datasets.columns import Columns
+from scorekit.experiments.datasets.other_tools import format_of_row
 
 
 def cases_in(document: Any, columns: Columns) -> list[Any]:
     """The cases of a list, of {"cases": [...]} under any key, of a list per column, or of one bare case."""
     if not isinstance(document, Mapping):
         return document if isinstance(document, list) else [document]
-    if columns.likeness(document) < 3:
+    if columns.likeness(document) < 3 and not format_of_row(document):
         others = (value for key, value in document.items() if not columns.likeness([key]))
         tables = [value for value in others if isinstance(value, list)]
         table = max(tables, key=lambda cases: (_likeness(cases, columns), len(cases)), default=None)

@@ -7,8 +7,7 @@ from typing import Any
 
 from scorekit.core.run import Run
 from scorekit.experiments.datasets.cells import unescape_cell
-from scorekit.experiments.datasets.layout import Fields
-from scorekit.experiments.datasets.records import Fault
+from scorekit.experiments.datasets.records import Fault, Fields
 
 ASKED = ("thread_id", "input", "expected", "context", "metadata", "expected_tools", "history", "instructions")
 REPLIED = ("output", "tool_calls", "duration", "unreadable", "expected_is_redacted", "expected_tools_is_redacted")

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from scorekit.core.messages import read_transcript
 from scorekit.core.values import as_text, snapshot
-from scorekit.experiments.datasets.layout import Fields
-from scorekit.experiments.datasets.records import Fault, past_limits, place
+from scorekit.experiments.datasets.records import Fault, Fields, past_limits, place
 
 
 class Identities:

@@ -8,21 +8,22 @@ from scorekit.core.messages import read_transcript
 from scorekit.core.run import Run
 from scorekit.core.values import as_text, snapshot
 from scorekit.experiments.datasets.cells import read_cell
-from scorekit.experiments.datasets.columns import Columns, plain
-from scorekit.experiments.datasets.records import Fault, past_limits
-
-Fields = dict[str, Any]
+from scorekit.experiments.datasets.columns import Columns, holds_conversation, plain
+from scorekit.experiments.datasets.golden import require_known_speakers, with_plain_expected
+from scorekit.experiments.datasets.paths import leaves
+from scorekit.experiments.datasets.records import Fault, Fields, past_limits
 
 _OF_THE_SAVED_REPLY = frozenset({"output", "tool_calls", "error"})
 _STRUCTURED = frozenset({"tool_calls", "expected_tools", "history", "turns"})
 _MUST_PASS = dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "0.0", ""), False
 )
+_NO_ERROR = frozenset({"", "0", "false", "no", "none", "null"})
 _TEXT = frozenset({"id", "input", "output", "expected", ""})
 
 
 class Layout:
-    def __init__(self, header: Sequence[Any], columns: Columns, of_cells: bool) -> None:
+    def __init__(self, header: Sequence[Any], columns: Columns, of_cells: bool = False, of_file: bool = False) -> None:
         assigned = columns.assign(header)
         self._others = [(str(name), at) for at, name in enumerate(header) if at not in assigned.values()]
         if "must_pass" in assigned:
@@ -31,7 +32,9 @@ class Layout:
         self._places = [(field, at) for field, at in assigned.items() if field not in dropped]
         self._needed = "input" if columns.has_target else "output"
         self._header, self._columns, self._of_cells = header, columns, of_cells
-        self._is_flat = _STRUCTURED.isdisjoint(assigned)
+        self._of_file = of_file
+        self._is_chat = "input" in assigned and holds_conversation(header[assigned["input"]])
+        self._is_flat = _STRUCTURED.isdisjoint(assigned) and not self._is_chat
 
     def read(self, values: Sequence[Any]) -> Fields:
         """Keywords for `Run`, and `turns` if there are any."""
@@ -42,13 +45,24 @@ class Layout:
             metadata = read(self._others, values, False)
             if metadata := metadata | (given if isinstance(given, dict) else {"metadata": given}):
                 fields["metadata"] = _with_must_pass(metadata)
-        is_text = type(fields.get(self._needed)) is str and type(fields.get("input", "")) is str
+        if "error" in fields and self._is_no_error(fields["error"]):
+            del fields["error"]
+        is_text = (
+            type(fields.get(self._needed)) is type(fields.get("input", "")) is type(fields.get("expected", "")) is str
+        )
         if not (is_text and self._is_flat):
             with past_limits():
-                self._check(fields)
+                fields = with_plain_expected(fields)
+                self._check(fields, values)
         return fields
 
-    def _check(self, fields: Fields) -> None:
+    def _is_no_error(self, error: Any) -> bool:
+        """Spreadsheets and logs have several ways to say that there was none."""
+        return not error or (self._of_file and str(error).strip().lower() in _NO_ERROR)
+
+    def _check(self, fields: Fields, values: Sequence[Any]) -> None:
+        if self._is_chat and self._columns.has_target:
+            require_known_speakers(fields.get("input"))
         if turns := fields.pop("turns", None):
             fields |= _read_turns(snapshot(turns), self._columns.has_target)
         run = Run(**{name: value for name, value in fields.items() if name != "turns"})
@@ -59,13 +73,13 @@ class Layout:
             complete = has_column or run.answered or bool(run.tool_calls or run.error or run.unreadable)
         if not complete:
             self._columns.check_all_found(self._header)
-            raise Fault(self._what_is_missing())
+            raise Fault(self._what_is_missing(values))
 
-    def _what_is_missing(self) -> str:
+    def _what_is_missing(self, values: Sequence[Any]) -> str:
         needed = self._needed
         if (at := dict(self._places).get(needed)) is not None:
             return f"This case has no {needed} under {self._header[at]!r}. Fill it in, or remove the case."
-        names = ", ".join(map(repr, self._header))
+        names = ", ".join(map(repr, leaves(dict(zip(self._header, values, strict=True)))))
         other_fix = "" if self._columns.has_target else ", or give a --target to produce it"
         return f"There is no {needed} among the columns {names:.300}. Name it with --map {needed}=COLUMN{other_fix}."
 
@@ -92,14 +106,16 @@ def _read_values(places: list[tuple[str, int]], values: Sequence[Any], are_field
     return fields
 
 
-def _read_cells(places: list[tuple[str, int]], cells: Sequence[str | None], are_fields: bool) -> Fields:
-    fields = {}
+def _read_cells(places: list[tuple[str, int]], cells: Sequence[Any], are_fields: bool) -> Fields:
+    fields: Fields = {}
     for name, at in places:
         cell, field = cells[at], name if are_fields else ""
-        if cell and not cell.isspace():
+        if type(cell) is not str:  # Missing, or taken out of the JSON in a cell.
+            fields |= _read_values([(name, at)], cells, are_fields)
+        elif cell and not cell.isspace():
             is_text = field in _TEXT and cell[0] not in "'[{ "
             fields[name] = cell if is_text else read_cell(field, cell)
-        elif field == "output" and cell is not None:
+        elif field == "output":
             fields[name] = cell
     return fields
 
@@ -121,4 +137,4 @@ def _read_turn(turn: Any) -> Fields:
     columns = Columns(has_target=True)
     if columns.assign(tuple(turn)).keys() & {"input", "turns"} != {"input"}:
         raise UsageError(f'A turn is a text or like {{"input": "Hi", "expected": "Hello"}}, not {turn!r:.60}.')
-    return Layout(tuple(turn), columns, of_cells=False).read(tuple(turn.values()))
+    return Layout(tuple(turn), columns).read(tuple(turn.values()))

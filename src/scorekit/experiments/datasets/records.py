@@ -6,6 +6,7 @@ from typing import Any
 
 from scorekit.core.errors import LimitError, UsageError
 
+Fields = dict[str, Any]
 Record = tuple[int, tuple[Any, ...], Sequence[Any]]
 """A case's line or row, its column names and their values. The nth case with no known line is at -n."""
 

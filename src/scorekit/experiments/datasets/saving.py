@@ -17,8 +17,8 @@ from scorekit.core.values import snapshot
 from scorekit.experiments.datasets.cells import write_cell
 from scorekit.experiments.datasets.columns import Columns
 from scorekit.experiments.datasets.documents import cases_in
-from scorekit.experiments.datasets.layout import Fields
-from scorekit.experiments.datasets.records import Fault, located, past_limits
+from scorekit.experiments.datasets.other_tools import format_of_row
+from scorekit.experiments.datasets.records import Fault, Fields, located, past_limits
 from scorekit.experiments.datasets.sources import format_of, open_source
 from scorekit.experiments.datasets.tables import HEADER_SEARCH, Dialect
 from scorekit.experiments.datasets.text import encoding_of, open_text
@@ -33,8 +33,8 @@ def append_case(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None
 
     file = Path(path).expanduser().resolve()
     with located(os.fspath(path)), past_limits():
-        if format_of(file) == "workbook":
-            raise Fault("Cases cannot be saved to a workbook. Choose a CSV, JSON Lines, JSON or YAML file.")
+        if format_of(file) in ("workbook", "parquet"):
+            raise Fault("Cases cannot be saved to a workbook or Parquet. Choose a CSV, JSON Lines, JSON or YAML file.")
         case = _tidied(snapshot(fields))
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +94,11 @@ def _survey(file: Path, columns: Columns, new_id: Any = None) -> tuple[int, Sequ
     count, header = 0, ()
     for position, header, values in open_source(file, columns).records:
         count += 1
-        at = None if new_id is None else columns.assign(header).get("id")
+        places = columns.assign(header)
+        is_flat = "input" in places and isinstance(values[places["input"]], str)
+        if not is_flat and (tool := format_of_row(dict(zip(header, values, strict=True)))):
+            raise Fault(f"This is {tool.name}, which a case of ours would spoil. Save to another file.", position)
+        at = None if new_id is None else places.get("id")
         if at is not None and str(values[at]).strip() == str(new_id).strip():
             raise Fault(f"The id {new_id!r} is taken. Give the new case its own.", position)
     return count, header

@@ -11,17 +11,19 @@ from scorekit.core.run import Run
 from scorekit.experiments.datasets.columns import Columns
 from scorekit.experiments.datasets.documents import cases_in
 from scorekit.experiments.datasets.json_files import read_json
+from scorekit.experiments.datasets.other_tools.adk import as_one_session
 from scorekit.experiments.datasets.records import Fault, Record, record
 from scorekit.experiments.datasets.tables import read_csv
 
 Data = str | os.PathLike[str] | Iterable[Mapping[str, Any] | Run]
-Format = Literal["csv", "workbook", "json", "yaml"]
+Format = Literal["csv", "workbook", "json", "yaml", "parquet"]
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), "csv"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".yaml", ".yml"), "yaml"),
+    ".parquet": "parquet",
 }
 
 
@@ -32,6 +34,7 @@ class Source:
     unit: str = "line"
     of_cells: bool = False
     """Whether every value is the text of a cell."""
+    of_file: bool = False
 
 
 def open_source(data: Data, columns: Columns) -> Source:
@@ -42,8 +45,8 @@ def open_source(data: Data, columns: Columns) -> Source:
     if _FORMATS.get(Path(book).suffix.lower()) == "workbook":
         path, sheet = Path(book), name
     kind = format_of(path)
-    unit = "row" if kind == "workbook" else "line"
-    return Source(os.fspath(data), _read_file(path, columns, sheet), unit, kind in ("csv", "workbook"))
+    unit = "row" if kind in ("workbook", "parquet") else "line"
+    return Source(os.fspath(data), _read_file(path, columns, sheet), unit, kind in ("csv", "workbook"), of_file=True)
 
 
 def format_of(path: Path) -> Format:
@@ -57,6 +60,8 @@ def _read_file(path: Path, columns: Columns, sheet: str | None) -> Iterator[Reco
         match format_of(path):
             case "csv":
                 yield from read_csv(path, columns)
+            case "json" if path.name.lower().endswith(".test.json") and columns.has_target:
+                yield from as_one_session(read_json(path, columns))
             case "json":
                 yield from read_json(path, columns)
             case "yaml":
@@ -67,6 +72,10 @@ def _read_file(path: Path, columns: Columns, sheet: str | None) -> Iterator[Reco
                 from scorekit.experiments.datasets.workbooks import read_workbook
 
                 yield from read_workbook(path, columns, sheet)
+            case "parquet":
+                from scorekit.experiments.datasets.parquet_files import read_parquet
+
+                yield from read_parquet(path)
     except FileNotFoundError:
         nearby = [file.name for file in path.parent.glob("*") if file.suffix.lower() in _FORMATS]
         hint = did_you_mean(path.name, nearby[:50]) if nearby else "Check the path."

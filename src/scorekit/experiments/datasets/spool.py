@@ -9,8 +9,7 @@ from hashlib import sha256
 from tempfile import SpooledTemporaryFile
 
 from scorekit.core.values import snapshot
-from scorekit.experiments.datasets.layout import Fields
-from scorekit.experiments.datasets.records import past_limits
+from scorekit.experiments.datasets.records import Fields, past_limits
 
 _IN_MEMORY = 8 << 20
 

@@ -18,9 +18,9 @@ _ALSO_WORDS = frozenset({"may", "march", "mar", "august", "sep", "dec"})
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-).split(" ")
-_DAYS = {word: day for day, word in enumerate(_ORDINALS, 1)} | {"thirtieth": 30, "thirty-first": 31}
-_DAYS |= {f"twenty-{word}": day for day, word in enumerate(_ORDINALS[:9], 21)}
+)
+_DAYS = {word: day for day, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30, "thirty-first": 31}
+_DAYS |= {f"twenty-{word}": day for day, word in enumerate(_ORDINALS.split()[:9], 21)}
 
 _START = r"(?<![\dA-Za-z]|\d[.,:/])"
 _END = r"(?!\d|[.,:/]\d)"
@@ -110,7 +110,9 @@ def find_dates(text: str, bare: bool = False) -> Iterator[Date]:
     """`bare` finds 3/25 and 20260325 instead, which are dates only where one is looked for."""
     for match in _compiled(_BARE_DATE if bare else _DATE).finditer(_spaced(text)):
         if readings := tuple(dict.fromkeys(filter(_exists, _readings(match)))):
-            yield Date(text[slice(*match.span())], match.span(), readings, match.span("year") if match["year"] else None)
+            yield Date(
+                text[slice(*match.span())], match.span(), readings, match.span("year") if match["year"] else None
+            )
 
 
 def find_times(text: str) -> Iterator[Time]:
