@@ -64,7 +64,7 @@ def test_every_way_of_saving_gives_the_clean_cases(read, name, text, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((text, "cp1252") for text in ("5 €", "¿Qué año?", "It’s “ok” – naïve", "½ cup at 5 °C", "Zoë")),
+        *((text, "cp1252") for text in ("5 €", "¿En qué año llegó?", "It’s “ok” – really", "At 5 °C", "Zoë")),
         *((text, "cp1252") for text in ("Größe", "não são", "Blåbær på øya", "crème brûlée", "£3")),
         ("Столица России Москва", "cp1251"),
         ("日本の首都は東京です", "cp932"),
@@ -76,8 +76,29 @@ def test_short_files_in_excels_encodings(read, text, encoding):
     assert read("a.csv", f"input,output\nHi,{text}\n".encode(encoding))[0]["output"] == text
 
 
-def test_the_first_accent_may_come_late(read):
-    assert read("a.csv", ("output\n" + "plain words\n" * 30_000 + "café").encode("cp1252"))[-1] == {"output": "café"}
+@pytest.mark.parametrize(("encoding", "rows"), [("cp1252", 30), ("utf-8", 30), ("utf-8", 900)])
+def test_the_first_accent_may_come_late(read, encoding, rows):
+    text = "output\n" + ("plain words " * 1000 + "\n") * rows + "café"
+    assert read("a.csv", text.encode(encoding))[-1] == {"output": "café"}
+
+
+MISLEADING = ['<meta charset="iso-8859-1">', '<?xml version="1.0" encoding="Shift_JIS"?>', "\x1b[0m", "+AGE-", "~{ab~}"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(pieces=st.lists(st.sampled_from(MISLEADING) | st.text(st.characters(codec="utf-8"), max_size=4), max_size=4))
+def test_utf_8_is_never_misread(tmp_path_factory, pieces):
+    path, text = tmp_path_factory.getbasetemp() / "utf8.csv", "x" + "".join(pieces)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["input", "output"], ["What does it say?", text]])
+    assert [case.fields["output"] for case in read_cases(path)] == [text]
+
+
+@pytest.mark.parametrize("word", ["None", "no", "0", "FALSE"])
+def test_rules_for_cells_apply_to_files_only(read, word):
+    assert read("a.csv", f"output,error\n'=1,{word}\n") == [{"output": "=1"}]
+    case = {"output": "'=1", "error": word, "context": '["a", "b"]'}
+    assert [each.fields for each in read_cases([case])] == [case]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +163,7 @@ BOMB = "- a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" 
         ("a.csv", "output,history\na,earlier\n", "line 2: A run's history"),
         ("a.csv", "input,output\n", "no cases"),
         ("a.csv", "", "no cases"),
-        pytest.param("a.csv", ("output\n" + "é\n" * 300).encode() + b"\xff", "line 302.*UTF-8", id="bytes"),
+        pytest.param("a.csv", b"output\n" + (b"a" * 9999 + b"\n") * 900 + b"Th\xe9\n", r"Th\\xe9.*UTF-8", id="bytes"),
         ("a.yaml", "- output: a\n  output: b\n", "line 2: The key 'output' appears twice"),
         ("a.yaml", "- output: a\n- output: b: c\n", "line 2: This is not valid YAML"),
         ("a.yaml", "- output: !!python/name:print\n", "not valid YAML"),

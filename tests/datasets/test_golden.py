@@ -97,7 +97,7 @@ def test_earlier_replies_and_other_columns_do_reach_the_target():
         ({"messages": [{"role": "system", "content": "Be kind."}, REPLY]}, "no message from the user"),
         ({"conversation": [{"customer": "Wake me.", "agent": "GOLD"}]}, "cannot tell"),
         ({"conversation": '[{"customer": "Wake me.", "agent": "GOLD"}]'}, "cannot tell"),
-        ({"input": [{"speaker": "guest", "content": "Wake me."}, REPLY]}, "cannot tell"),
+        ({"input": [{"speaker": "guest", "content": "Wake me."}, REPLY]}, "conversation"),
     ],
 )
 def test_a_conversation_that_cannot_be_split_is_refused(case, message):

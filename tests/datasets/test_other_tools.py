@@ -205,6 +205,7 @@ TARGET = {"has_target": True}
         (EVALSET, TARGET | {"columns": {"input": "conversation.0.user_content"}}, "several turns"),
         (BEDROCK | {"modelResponses": [{"response": "a"}] * 2}, {}, r"2 models.*modelResponses\.0\.response"),
         ({"conversationTurns": [TURN]}, {}, "no generated text"),
+        ({"item": AZURE, "sample": {"output_text": "First"}}, {}, "Both 'response' and 'sample.output_text'"),
         (PAIRS["texts"], {}, "--map output=chosen"),
         ({"question": "a", "__expected": "{{city}}"}, TARGET, "template"),
         ({"question": "a", "__prefix": "Be brief."}, TARGET, "__prefix"),

@@ -20,7 +20,7 @@ def each_case(
     """Make one test of each case, which the test takes as `case`, a Run.
 
     A relative path starts from the test's folder if the file is there. With `saved_outputs` each case keeps its
-    saved output; otherwise the test is to make one.
+    saved output; otherwise the test is to make one, and a reply that ends the input's messages is the golden answer.
     """
     import pytest
 

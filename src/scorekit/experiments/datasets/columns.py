@@ -12,7 +12,7 @@ from scorekit.experiments.datasets.records import Fault
 _NAMES = {
     "id": "case_id test_id",
     "input": "question user_input",
-    "output": "response actual_output answer generated_answer model_output",
+    "output": "response actual_output answer generated_answer model_output sample.output_text",
     "expected": "expected_output expected_answer expected_response reference reference_answer "
     "reference_output reference_response ground_truth ground_truths golden_answer gold_answer correct_answer",
     "context": "contexts",
@@ -30,7 +30,7 @@ _NAMES = {
 _PREFERRED_NAMES = {"context": "retrieval_context retrieved_context retrieved_contexts"}
 _LAST_RESORT_NAMES = {
     "input": "query prompt messages conversation transcript",
-    "output": "completion prediction model_responses sample.output_text",
+    "output": "completion prediction model_responses",
     "expected": "ideal golden gold",
 }
 

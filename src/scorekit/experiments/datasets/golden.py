@@ -1,6 +1,7 @@
 """Keeping golden answers from the target."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from scorekit.core.messages import Transcript, read_transcript
@@ -68,7 +69,7 @@ def _is_reply(message: Any) -> bool:
 
 def _golden(reply: Transcript) -> Fields:
     # The saved results are left out, since the target's tools will give their own.
-    calls = [{"name": call.name, "arguments": call.arguments} for call in reply.tool_calls if not call.error]
+    calls = [asdict(call) | {"result": None} for call in reply.tool_calls if not call.error]
     return {name: value for name, value in (("expected", reply.answer), ("expected_tools", calls)) if value}
 
 
