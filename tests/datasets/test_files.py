@@ -76,7 +76,7 @@ def test_short_files_in_excels_encodings(read, text, encoding):
     assert read("a.csv", f"input,output\nHi,{text}\n".encode(encoding))[0]["output"] == text
 
 
-@pytest.mark.parametrize(("encoding", "rows"), [("cp1252", 30), ("utf-8", 30), ("utf-8", 900)])
+@pytest.mark.parametrize(("encoding", "rows"), [("cp1252", 30), ("utf-8", 30), ("utf-8", 400)])
 def test_the_first_accent_may_come_late(read, encoding, rows):
     text = "output\n" + ("plain words " * 1000 + "\n") * rows + "café"
     assert read("a.csv", text.encode(encoding))[-1] == {"output": "café"}
@@ -163,7 +163,7 @@ BOMB = "- a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" 
         ("a.csv", "output,history\na,earlier\n", "line 2: A run's history"),
         ("a.csv", "input,output\n", "no cases"),
         ("a.csv", "", "no cases"),
-        pytest.param("a.csv", b"output\n" + (b"a" * 9999 + b"\n") * 900 + b"Th\xe9\n", r"Th\\xe9.*UTF-8", id="bytes"),
+        pytest.param("a.csv", b"output\n" + (b"a" * 9999 + b"\n") * 450 + b"Th\xe9\n", r"Th\\xe9.*UTF-8", id="bytes"),
         ("a.yaml", "- output: a\n  output: b\n", "line 2: The key 'output' appears twice"),
         ("a.yaml", "- output: a\n- output: b: c\n", "line 2: This is not valid YAML"),
         ("a.yaml", "- output: !!python/name:print\n", "not valid YAML"),

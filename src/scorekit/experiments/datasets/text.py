@@ -7,7 +7,7 @@ from typing import TextIO
 
 from scorekit.experiments.datasets.records import Fault
 
-_SAMPLE = 8 << 20
+_SAMPLE = 4 << 20
 
 
 def encoding_of(path: Path) -> str:

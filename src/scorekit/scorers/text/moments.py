@@ -1,5 +1,6 @@
 """The dates and times in a text, each with every reading that its spelling allows."""
 
+import re
 from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,35 +8,42 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import product
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 Day = tuple[int | None, int, int | None]
 """Year, month and day. A year below 100 was written without its century."""
 
 _LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs sk hu ro tr ru uk bg el id ar he hi"
-_ALSO_WORDS = frozenset({"may", "march", "mar", "august", "sep", "dec"})
+_ALSO_WORDS = frozenset({"may", "march", "mar", "august"})
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
-_DAYS = {word: day for day, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30, "thirty-first": 31}
-_DAYS |= {f"twenty-{word}": day for day, word in enumerate(_ORDINALS.split()[:9], 21)}
+_TENS = (("twenty", 20), ("thirty", 30))
+_DAYS = {word: day for day, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
+_DAYS |= {f"{tens}{gap}{word}": day + _DAYS[word] for tens, day in _TENS for gap in "- " for word in list(_DAYS)[:9]}
 
 _START = r"(?<![\dA-Za-z]|\d[.,:/])"
 _END = r"(?!\d|[.,:/]\d)"
 _DAY = r"(?:(?P<day>\d{1,2})(?!\d)(?:st|nd|rd|th|er|\.?[º°ª])?|(?P<day>\L<days>)(?!\w))"
 _MONTH = r"(?<!\p{L})(?P<month>\L<months>)(?![\p{L}\p{M}])"
-_YEAR = rf"(?:(?:\.?,?\ ?(?:(?:del?|of)\ )?|[-/])(?P<year>[12]\d{{3}})|(?:[-/]|\.?,?\ ['’])(?P<year>\d\d)){_END}"
+_CLOCK = r"\d\d:\d\d:\d\d(?:\ [A-Z]{3})?"  # As `date` and ctime print it, between the day and the year.
+_YEAR = rf"""
+    (?:(?:\.?\ {{0,2}},?\ {{0,3}}(?:(?:del?|of|{_CLOCK})\ )?|[-/])(?P<year>[12]\d{{3}})
+    | (?:[-/]|\.?,?\ ['’])(?P<year>\d\d)){_END}
+"""
 _DATE = rf"""
     {_START} (?:
-        (?P<year>[12]\d{{3}}) (?P<mark>[-‐‑–/.]|\.\ ) (?P<month>\d\d?) (?P=mark) (?P<day>\d\d?) {_END}
+        (?P<year>[012]\d{{3}}) (?P<mark>[-‐‑–/.]|\.\ ) (?P<month>\d\d?) (?P=mark) (?P<day>\d\d?) {_END}
       | (?:(?P<year>\d{{4}})\ ?[年년]\ ?)? (?P<month>\d\d?)\ ?[月월] (?:\ ?(?P<day>\d\d?)\ ?[日일号])?
       | (?P<a>\d\d?) (?P<mark>[-‐‑–/.]|\.\ ) (?P<b>\d\d?) (?P=mark) (?P<year>[12]\d{{3}}) {_END}
       | (?=\d\d?/|\d\d[-.]\d\d[-.]) (?P<a>\d\d?) (?P<mark>[-/.]) (?P<b>\d\d?) (?P=mark) (?P<year>\d\d) {_END}
       | (?P<year>[12]\d{{3}}) (?:[-/]|\.?\ ) {_MONTH} (?:[-/]|\.?\ ) {_DAY} {_END} (?!,?\ [12]\d{{3}})
-      | {_DAY} (?:[-/]|\.?\ ?(?:(?:day\ of|of|de)\ )?) {_MONTH} (?:{_YEAR})?
-      | {_MONTH} (?:[-/]|\.?\ (?:the\ )?) (?:\d\d?[-–])? {_DAY} (?:{_YEAR}|{_END})
+      | {_DAY} (?:[-/]|\.?\ {{0,3}}(?:(?:day\ of|of|de)\ )?) {_MONTH} (?:{_YEAR})?
+      | {_MONTH} (?:[-/]|\.?\ {{1,3}}(?:the\ )?) (?:\d\d?[-–])? {_DAY} (?:{_YEAR}|{_END})
       | {_MONTH} {_YEAR}
       | (?P<year>(?:19|20)\d\d) - (?P<month>0[1-9]|1[0-2]) {_END} (?!-\d)
       | (?P<month>0[1-9]|1[0-2]) / (?P<year>(?:19|20)\d\d) {_END}
@@ -52,6 +60,7 @@ _TIME = rf"""
     (?:{_START}|(?<=\dT)) (?:
         (?P<hour>\d+) [:：] (?P<minute>\d+) (?:[:：](?P<second>\d\d(?:\.\d+)?))? {_END} {_HALF}?
       | (?P<hour>\d\d?) (?:\.(?P<minute>\d\d))? (?:(?:\ o['’]clock)?{_HALF}|\ o['’]clock|\ (?P<all_day>Uhr)\b)
+      | (?P<spoken>half\ past|quarter\ (?:past|to)) \ (?P<hour>\d\d?) {_END} {_HALF}?
       | (?P<hour>\d\d?) (?P<all_day>\ ?h\ ?) (?P<minute>\d\d) \b (?!\ ?min)
       | (?P<half>午前|午後)? (?P<hour>\d\d?) [時时] (?![間间]) (?:(?P<minute>\d\d?)分)?
       | (?:12(?::00)?\ )? (?P<word>noon|midday|midnight) \b
@@ -61,6 +70,7 @@ _TIME = rf"""
       | \ ?(?P<zone>(?-i:Z|(?:UTC|GMT)(?:[-+]\d\d?(?::\d\d)?)?|[ECMP][SD]?T|(?:CE|EE|B|I|J)S?T)) \b
     )?
 """
+_SPOKEN = {"quarter past": 15, "half past": 30, "quarter to": 45}
 _MORNING = ("a", "morning", "午前")
 
 
@@ -106,10 +116,13 @@ class Time:
         return True if self.hours[0] == golden.hours[0] or is_as_written else None
 
 
-def find_dates(text: str, bare: bool = False) -> Iterator[Date]:
-    """`bare` finds 3/25 and 20260325 instead, which are dates only where one is looked for."""
-    for match in _compiled(_BARE_DATE if bare else _DATE).finditer(_spaced(text)):
-        if readings := tuple(dict.fromkeys(filter(_exists, _readings(match)))):
+def find_dates(text: str, eager: bool = False) -> Iterator[Date]:
+    """`eager` also finds "may 4", 3/25 and 20260325, which are dates only where one is looked for."""
+    patterns = (_DATE, _BARE_DATE) if eager else (_DATE,)
+    matches = [match for pattern in patterns for match in _compiled(pattern).finditer(_spaced(text))]
+    whole = text.strip()
+    for match in sorted(matches, key=lambda match: match.start()):
+        if readings := tuple(dict.fromkeys(filter(_exists, _readings(match, eager or match[0] == whole)))):
             yield Date(
                 text[slice(*match.span())], match.span(), readings, match.span("year") if match["year"] else None
             )
@@ -117,17 +130,24 @@ def find_dates(text: str, bare: bool = False) -> Iterator[Date]:
 
 def find_times(text: str) -> Iterator[Time]:
     for match in _compiled(_TIME).finditer(_spaced(text)):
-        rest = Decimal(match["minute"] or 0), Decimal(match["second"] or 0)
-        zone = match["zone"] and regex.sub(r"^(Z|UTC|GMT|\+00:?00)$", "UTC", match["zone"].upper())
-        yield Time(text[slice(*match.span())], match.span(), _hours(match), rest, zone, not any(rest))
+        minute = match["minute"] or _SPOKEN.get((match["spoken"] or "").lower(), 0)
+        rest = Decimal(minute), Decimal(match["second"] or 0)
+        hours = _hours(match)
+        if minute == _SPOKEN["quarter to"]:
+            hours = tuple((hour + 23) % 24 for hour in hours)
+        zone = match["zone"] and re.sub(r"^(Z|UTC|GMT|\+00:?00)$", "UTC", match["zone"].upper())
+        yield Time(text[slice(*match.span())], match.span(), hours, rest, zone, not any(rest))
 
 
 def _spaced(text: str) -> str:
-    return regex.sub("[\u00a0\u202f\u2009]", " ", text)
+    """With plain spaces in the place of other spaces, and of Markdown's stars."""
+    return re.sub("[\u00a0\u202f\u2009*]", " ", text)
 
 
 @cache
-def _compiled(pattern: str) -> regex.Pattern[str]:
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
     names = {"months": list(_months(True)), "days": list(_DAYS)} if pattern is _DATE else {}
     return regex.compile(pattern, regex.X | regex.I, **names)  # type: ignore[arg-type]
 
@@ -148,7 +168,7 @@ def _months(abbreviated: bool) -> dict[str, set[int]]:
     return {name: found for name, found in months.items() if len(name) > 2}
 
 
-def _readings(date: regex.Match[str]) -> list[Day]:
+def _readings(date: "regex.Match[str]", eager: bool) -> list[Day]:
     year = int(date["year"]) if date["year"] else None
     parts = date.groupdict()
     if parts.get("a"):
@@ -163,7 +183,7 @@ def _readings(date: regex.Match[str]) -> list[Day]:
         return [(year, int(name), day)]
     # "3 out of 4" and "12 may be" hold no date, so a name counts for less without both a day and a year.
     is_whole = year is not None and day is not None
-    if not is_whole and name in _ALSO_WORDS and date[0] != date.string.strip():
+    if name in _ALSO_WORDS and not (is_whole or eager):
         return []
     return [(year, month, day) for month in sorted(_months(is_whole).get(name.lower(), ()))]
 
@@ -183,7 +203,7 @@ def _same_day(found: Day, golden: Day) -> bool | None:
     return year == golden_year or (min(year, golden_year) < 100 and year % 100 == golden_year % 100)
 
 
-def _hours(time: regex.Match[str]) -> tuple[Decimal, ...]:
+def _hours(time: "regex.Match[str]") -> tuple[Decimal, ...]:
     if time["word"]:
         return (Decimal(0 if time["word"].lower() == "midnight" else 12),)
     hour = Decimal(time["hour"])

@@ -115,7 +115,7 @@ def _like(golden: Figure, answer: str) -> Sequence[Figure]:
     if isinstance(golden, Time):
         return list(find_times(answer))
     if isinstance(golden, Date):
-        return list(find_dates(answer)) or list(find_dates(answer, bare=True))
+        return list(find_dates(answer)) or list(find_dates(answer, eager=True))
     figures = _figures(answer)
     numbers = [figure for figure in figures if isinstance(figure, Number)]
     if re.fullmatch(r"[12]\d{3}", golden.text):
