@@ -267,6 +267,11 @@ def test_a_map_takes_dotted_paths(tmp_path, suffix):
     assert (run.input, run.output, run.expected, run.context) == ("Hi", "Hello", "Hello", ["x", "y"])
 
 
+def test_an_item_that_is_mapped_stays_whole(read):
+    item = {"id": 7, "question": "Hi"}
+    assert read({"item": item}, has_target=True, columns={"input": "item"})[0].fields == {"input": item}
+
+
 def test_a_column_may_have_a_dot_in_its_name(read):
     [case] = read("Q. text,No.,answer", "Hi,7,Hello", name="a.csv", columns={"input": "Q. text", "id": "No."})
     assert (case.id, case.fields) == ("7", {"input": "Hi", "output": "Hello"})

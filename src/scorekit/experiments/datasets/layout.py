@@ -47,10 +47,8 @@ class Layout:
                 fields["metadata"] = _with_must_pass(metadata)
         if "error" in fields and self._is_no_error(fields["error"]):
             del fields["error"]
-        is_text = (
-            type(fields.get(self._needed)) is type(fields.get("input", "")) is type(fields.get("expected", "")) is str
-        )
-        if not (is_text and self._is_flat):
+        is_text = type(fields.get(self._needed)) is str and type(fields.get("input", "")) is str
+        if not (is_text and self._is_flat and isinstance(fields.get("expected", ""), str | int | float)):
             with past_limits():
                 fields = with_plain_expected(fields)
                 self._check(fields, values)

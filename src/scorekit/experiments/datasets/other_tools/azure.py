@@ -49,6 +49,8 @@ def _result(row: Row, columns: Columns) -> list[Row]:
 
 def _item(row: Row, columns: Columns) -> list[Row]:
     """As OpenAI's evals have it too: the case is an `item`, and a model's reply to it a `sample`."""
+    if columns.is_mapped("item"):
+        return [row]
     fields = {name: value for name, value in row["item"].items() if field_named(name)}
     sample = row.get("sample") or {}
     reply = {"sample.output_text": sample["output_text"]} if "output_text" in sample else {}
