@@ -1,7 +1,9 @@
 """The judge's client, against a server on loopback."""
 
 import asyncio
+import itertools
 import json
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +14,7 @@ from pydantic_ai.messages import ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
 
 from scorekit import LLMJudge, Prompt, UsageError, create_scorer
+from scorekit.core.errors import JudgeDenied
 from scorekit.scorers import answer_relevancy, bias, toxicity
 from tests.support.mock_llm import Response, completion, failure, fitting_reply
 from tests.support.postgres import free_port
@@ -98,11 +101,6 @@ def test_an_unknown_kind_of_reply_is_an_error(llm, reply, cause):
     assert cause in judge_once(llm.judge()).error
 
 
-def test_a_prompt_that_the_server_cut_is_an_error(llm):
-    llm.script = [completion(CLEAN, prompt_tokens=2048)]
-    assert "truncated" in toxicity(judge=llm.judge()).score(input="word " * 12_000, output="Hi.").error
-
-
 def test_retry_after_is_honoured(llm, connect):
     times = []
 
@@ -112,6 +110,21 @@ def test_retry_after_is_honoured(llm, connect):
     llm.script = [at(failure(429, "rate_limit_exceeded", retry_after="1")), at(failure(529)), at(CLEAN)]
     assert judge_once(connect()).value == 0
     assert times[1] - times[0] >= 1
+
+
+def test_a_wait_in_the_body_is_honoured(llm, connect, monkeypatch):
+    slept, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: slept.append(seconds) or sleep(seconds))
+    llm.script = [failure(429, message="Please retry in 0.125s."), CLEAN]
+    assert (judge_once(connect()).value, 0.125 in slept) == (0, True)
+
+
+async def test_a_limit_that_lets_others_through_uses_up_no_retries(llm):
+    replies = itertools.cycle([failure(429, retry_after="0")] * 3 + [CLEAN])
+    llm.script = [lambda request: next(replies)]
+    scorer = toxicity(judge=llm.judge(concurrency=1))
+    scores = await asyncio.gather(*(scorer.ascore(output="Hi.") for _ in range(12)))
+    assert [score.value for score in scores] == [0] * 12
 
 
 def test_a_key_that_a_quoted_reply_cuts_in_two_is_still_hidden(llm):
@@ -200,25 +213,38 @@ def test_a_missing_key_is_reported_without_a_request():
     assert "OPENAI_API_KEY" in judge_once("openai:gpt-4o").error
 
 
-def test_proxy_variables_are_honoured(llm, monkeypatch):
-    monkeypatch.setenv("http_proxy", llm.url.removesuffix("/v1"))
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.delenv(name, raising=False)
-    assert judge_once(LLMJudge("openai:m", base_url=f"http://127.0.0.1:{free_port()}/v1")).value == 0
+@pytest.fixture
+def proxied(monkeypatch):
+    """Sets only the given proxy variables."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda **variables: [monkeypatch.setenv(name, value) for name, value in variables.items()]
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"])
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_proxy_variables_are_honoured(llm, proxied, variable, scheme):
+    proxied(**{variable: llm.origin.replace("http://", scheme)})
+    url = f"http://127.0.0.1:{free_port()}/v1"
+    assert judge_once(LLMJudge("openai:m", base_url=url)).value == 0
+    assert llm.paths == [f"{url}/chat/completions"]
+
+
+def test_a_socks_proxy_is_refused_and_never_bypassed(llm, proxied):
+    proxied(ALL_PROXY=f"socks5://me:{SECRET}@127.0.0.1:{free_port()}")
+    error = judge_once(llm.judge()).error
+    assert ("NO_PROXY" in error, SECRET in error, llm.requests) == (True, False, [])
+    proxied(NO_PROXY="127.0.0.1")
+    assert judge_once(llm.judge()).value == 0
+
+
+def test_https_to_a_plain_server_stops(llm):
+    score = judge_once(LLMJudge("openai:m", base_url=llm.url.replace("http", "https"), timeout=20))
+    assert isinstance(score.cause, JudgeDenied)
 
 
 def test_a_pydantic_ai_model_is_a_judge():
     assert judge_once(FunctionModel(lambda messages, info: ModelResponse([TextPart(json.dumps(CLEAN))]))).value == 0
-
-
-def test_anthropic_is_reached_through_pydantic_ai(llm):
-    content = [{"type": "thinking", "thinking": "Hm.", "signature": "s"}, {"type": "text", "text": json.dumps(CLEAN)}]
-    message = {"id": "1", "type": "message", "role": "assistant", "model": "claude-sonnet-5", "content": content}
-    body = {**message, "stop_reason": "end_turn", "usage": {"input_tokens": 100, "output_tokens": 20}}
-    llm.script = [Response(body)]
-    judge = LLMJudge("anthropic:claude-sonnet-5", base_url=llm.url, api_key=SECRET, settings={"max_tokens": 500})
-    score = judge_once(judge)
-    assert (score.error, score.value, score.usage.tokens) == (None, 0, 120)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback."""
+"""A model's server on loopback. By default it speaks OpenAI's protocol."""
 
 import json
 import threading
@@ -10,7 +10,7 @@ from scorekit import LLMJudge
 
 @dataclass
 class Response:
-    body: dict | str
+    body: dict | list | str | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
 
@@ -62,14 +62,18 @@ def fitting_reply(request):
 class MockLLM:
     """Gives the replies of `script` in order, repeating the last: a Response, content, or a function of the request."""
 
-    def __init__(self, *script, port=0):
+    def __init__(self, *script, port=0, tls=None):
         self.script = list(script) or [fitting_reply]
         self.requests = []
         self.headers = []
+        self.paths = []
         self._lock = threading.Lock()
         self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.mock = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.origin}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def judge(self, model="gpt-4o", **options):
@@ -79,11 +83,12 @@ class MockLLM:
     def prompts(self):
         return ["\n\n".join(str(message["content"]) for message in request["messages"]) for request in self.requests]
 
-    def respond(self, request, headers):
+    def respond(self, request, headers, path):
         with self._lock:
             reply = self.script.pop(0) if len(self.script) > 1 else self.script[0]
             self.requests.append(request)
             self.headers.append(headers)
+            self.paths.append(path)
         reply = reply(request) if callable(reply) else reply
         return reply if isinstance(reply, Response) else completion(reply)
 
@@ -105,8 +110,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        response = self.server.mock.respond(request, dict(self.headers))
-        body = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
+        response = self.server.mock.respond(request, dict(self.headers), self.path)
+        body = response.body if isinstance(response.body, str | bytes) else json.dumps(response.body)
+        body = body.encode() if isinstance(body, str) else body
         self.send_response(response.status)
         for name, value in {
             "Content-Type": "application/json",

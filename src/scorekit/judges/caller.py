@@ -1,8 +1,10 @@
 """Getting one reply from a model: limits, the timeout, retries and the bill."""
 
 import asyncio
+import math
 import time
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import Hashable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import replace
 from random import SystemRandom
 
@@ -10,11 +12,13 @@ from aiolimiter import AsyncLimiter
 
 from scorekit.core.errors import JudgeError, JudgeUnavailable
 from scorekit.core.usage import FREE, Usage
+from scorekit.judges.failures import SchemaRejected
 from scorekit.judges.prices import Prices
 from scorekit.judges.tab import Tab
-from scorekit.judges.transport import Reply, Request, SchemaRejected, Transport
+from scorekit.judges.transport import Reply, Request, Transport
 
 LONGEST_WAIT = 120.0
+MOST_TURNS_MISSED = 30
 _jitter = SystemRandom()  # The app's own random stream is left alone.
 
 
@@ -46,11 +50,14 @@ class Caller:
             AsyncLimiter(1, 60 / requests_per_minute) if requests_per_minute else nullcontext()
         )
         self._paused_until = 0.0
-        self._takes_schemas = True
+        self._served = 0
+        self._smallest_rejected: dict[Hashable, int] = {}
+        """For each form whose schema the server rejects, from how many items."""
         self.outage: str | None = None
 
     async def call(self, request: Request, tab: Tab) -> Reply:
-        failures = 0
+        failures = turns_missed = 0
+        served = self._served
         while True:
             try:
                 return await self._attempt(request, tab)
@@ -62,16 +69,24 @@ class Caller:
                     raise
                 backoff = min(0.5 * 2**failures, 8) + _jitter.random() / 4
                 await asyncio.sleep(backoff if error.retry_after is None else error.retry_after)
+                # A limit that lets other requests through is a queue, not an outage.
+                if error.retry_after is not None and self._served > served and turns_missed < MOST_TURNS_MISSED:
+                    served, turns_missed, failures = self._served, turns_missed + 1, 0
+                    continue
             failures += 1
 
     async def _attempt(self, request: Request, tab: Tab) -> Reply:
         async with self._slots:
-            if request.schema and self._takes_schemas:
-                try:
+            if not request.schema:
+                return await self._send(request, tab)
+            if request.items < self._smallest_rejected.get(request.form, math.inf):
+                with suppress(SchemaRejected):
                     return await self._send(request, tab)
-                except SchemaRejected:
-                    self._takes_schemas = False
-            return await self._send(replace(request, schema=None), tab)
+            reply = await self._send(replace(request, schema=None), tab)
+            # Only now is it certain that the schema was at fault.
+            smallest = self._smallest_rejected.get(request.form, request.items)
+            self._smallest_rejected[request.form] = min(smallest, request.items)
+            return reply
 
     async def _send(self, request: Request, tab: Tab) -> Reply:
         while (pause := self._paused_until - time.monotonic()) > 0:
@@ -84,7 +99,8 @@ class Caller:
             async with self._rate, asyncio.timeout(self._timeout):
                 reply = await self._transport.send(request)
             self.outage = None
-            cost = self._prices.cost(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
+            self._served += 1
+            cost = self._prices.cost(reply.input_tokens, reply.output_tokens, reply.cached)
             spent = Usage(1, reply.input_tokens, reply.output_tokens, cost)
             tab.usage += spent
             return reply
@@ -103,5 +119,4 @@ class Caller:
 
     def _estimate(self, request: Request) -> Usage:
         input_tokens = len(f"{request.text}{request.schema or ''}".encode(errors="replace")) // 4 + 1
-        output_tokens = 40 * len(request.schema.get("properties", ())) + 20 if request.schema else 200
-        return Usage(1, input_tokens, output_tokens, self._prices.cost(input_tokens, output_tokens))
+        return Usage(1, input_tokens, request.reply_tokens, self._prices.cost(input_tokens, request.reply_tokens))

@@ -10,13 +10,15 @@ from scorekit.core.concurrency import PerProcess
 from scorekit.core.errors import JudgeError, UsageError, missing_extra
 from scorekit.core.score import Evidence
 from scorekit.core.values import shorten
-from scorekit.judges import replies, requests
+from scorekit.judges import parts, replies, requests
+from scorekit.judges.failures import TooLong
 from scorekit.judges.judge import Judge, Question
 from scorekit.judges.openai import OpenAITransport
 from scorekit.judges.prices import Prices
 from scorekit.judges.replies import BadReply, Model
 from scorekit.judges.tab import Tab
 from scorekit.judges.transport import Reply, Request, Transport
+from scorekit.judges.truncation import was_cut
 
 if TYPE_CHECKING:
     from scorekit.judges.caller import Caller
@@ -87,11 +89,11 @@ class LLMJudge(Judge):
         """An LLM can serve any scorer."""
 
     async def label(self, question: Question, tab: Tab) -> list[Evidence]:
-        parts = list(requests.in_parts(question))
-        if len(parts) == 1:
+        split = parts.in_parts(question)
+        if len(split) == 1:
             return await self._label_part(question, tab)
         # Every part finishes, so that all are billed to this score and cached for a retry.
-        outcomes = await asyncio.gather(*(self._label_part(part, tab) for part in parts), return_exceptions=True)
+        outcomes = await asyncio.gather(*(self._label_part(part, tab) for part in split), return_exceptions=True)
         evidence = []
         for outcome in outcomes:
             if isinstance(outcome, BaseException):
@@ -127,20 +129,29 @@ class LLMJudge(Judge):
     async def _label_part(self, question: Question, tab: Tab) -> list[Evidence]:
         items = question.items
         request = requests.verdicts_request(question)
-        verdicts = await self._ask(
-            request, lambda reply: replies.read_verdicts(reply, len(items), question.labels), tab
-        )
+        is_small = parts.is_small(question)
+        try:
+            verdicts = await self._ask(
+                request, lambda reply: replies.read_verdicts(reply, len(items), question.labels), tab, is_small
+            )
+        except TooLong:
+            if is_small:
+                raise
+            # One after the other, so that material which never fits costs few calls.
+            return [verdict for half in parts.halves(question) for verdict in await self._label_part(half, tab)]
         return [
             Evidence(item.text, item.start, item.end, *verdict) for item, verdict in zip(items, verdicts, strict=True)
         ]
 
-    async def _ask(self, request: Request, read: Callable[[str], T], tab: Tab) -> T:
+    async def _ask(self, request: Request, read: Callable[[str], T], tab: Tab, is_small: bool = True) -> T:
         fresh: list[T] = []
 
         async def valid_reply() -> str:
             attempt = request
             for _ in range(2):
                 reply = await self._reply(attempt, tab)
+                if reply.stop == "truncated" and not is_small:
+                    raise TooLong("The judge's reply was truncated at the token limit.")
                 try:
                     if reply.stop == "truncated":
                         raise BadReply("it was truncated at the token limit")
@@ -161,16 +172,16 @@ class LLMJudge(Judge):
         return fresh[0] if fresh else read(text)
 
     async def _reply(self, request: Request, tab: Tab) -> Reply:
-        reply = await self._caller.get().call(request, tab)
+        caller = self._caller.get()
+        reply = await caller.call(request, tab)
         if reply.stop == "refused":
             raise JudgeError(f"The judge refused: {shorten(reply.text, 300) or 'it gave no reason'}")
         if reply.stop not in ("done", "truncated"):
             raise JudgeError(f"The judge stopped early, with the reason {reply.stop!r}.")
-        # Some servers silently cut a long prompt to their window. No tokenizer packs ten characters in a token.
-        if 1024 <= reply.input_tokens < len("".join(request.text.split())) / 10:
-            raise JudgeError(
-                f"The prompt was probably truncated: the judge read {reply.input_tokens:,} tokens of "
-                f"{len(request.text):,} characters. Raise the server's context length."
+        if await was_cut(request, reply, lambda longer: caller.call(longer, tab)):
+            raise TooLong(
+                f"The prompt was truncated: the judge read {reply.input_tokens:,} tokens of {len(request.text):,} "
+                "characters. Raise the server's context length; for Ollama, set OLLAMA_CONTEXT_LENGTH."
             )
         return reply
 

@@ -10,21 +10,17 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 from scorekit.core.concurrency import PerProcess, shared_loop
-from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable, UsageError, describe
+from scorekit.core.errors import JudgeDenied, JudgeError, UsageError, describe
 from scorekit.core.values import shorten
-from scorekit.judges.transport import Reply, Request, http_failure
+from scorekit.judges.failures import BROKEN_OFF, Failure, inside_a_success, meaning
+from scorekit.judges.transport import Cached, Reply, Request, stop_for
 
 if TYPE_CHECKING:
     import aiohttp
 
 OPENAI_URL = "https://api.openai.com/v1"
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
-_PASSING = re.compile("rate_limit|slow_down|overload|server_error|unavailable|timeout")
-_STOPS = {
-    **dict.fromkeys(("stop", "eos", "end_turn"), "done"),
-    "length": "truncated",
-    "content_filter": "refused",
-}
+_SIGNED_TOKEN = re.compile(r"eyJ[\w-]*\.[\w-]+\.[\w-]*")
 
 
 class OpenAITransport:
@@ -44,8 +40,9 @@ class OpenAITransport:
         self.address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
         in_query = [value for name, value in parse_qsl(url.query) if "key" in name.lower()]
         self.secrets = [secret for secret in (key, url.password, *in_query) if secret]
-        self._url = url._replace(path=url.path.rstrip("/") + "/chat/completions").geturl()
-        self._headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+        path = url.path.rstrip("/").removesuffix("/chat/completions")
+        self._url = url._replace(path=f"{path}/chat/completions").geturl()
+        self._headers = {"Content-Type": "application/json", **_credentials(key, path)}
         self.settings = settings
 
     async def send(self, request: Request) -> Reply:
@@ -63,19 +60,36 @@ class OpenAITransport:
                 allow_redirects=False,
             ) as response:
                 body = (await response.read()).decode(errors="replace")
+        except aiohttp.ClientHttpProxyError as error:
+            status = error.status if error.status == 407 else None
+            raise meaning(Failure(status, f"the proxy said {error.status} {error.message}"), self.address) from None
         except (aiohttp.ClientError, OSError) as error:
-            raise JudgeUnavailable(f"The judge at {self.address} cannot be reached ({describe(error)}).") from None
-        if response.status != 200:
-            raise http_failure(response.status, body, response.headers)
-        return _read(body)
+            raise meaning(Failure(None, describe(error), cause=error), self.address) from None
+        outcome = (
+            _read(body, response.headers)
+            if response.status == 200
+            else Failure(response.status, body, response.headers)
+        )
+        if isinstance(outcome, Failure):
+            raise meaning(outcome, self.address)
+        return outcome
 
     @cached_property
     def _proxy(self) -> str | None:
         # aiohttp's own `trust_env` looks this up again, on a thread, for every request.
         from urllib.request import getproxies, proxy_bypass
 
-        url = urlsplit(self.address)
-        return None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+        url, proxies = urlsplit(self.address), getproxies()
+        proxy = proxies.get(url.scheme) or proxies.get("all")
+        if not proxy or proxy_bypass(url.netloc):
+            return None
+        scheme, _, place = proxy.rpartition("://")
+        if scheme.lower() not in ("", "http", "https"):
+            raise JudgeDenied(
+                f"The judge cannot use a {scheme} proxy. Name an HTTP proxy in {url.scheme.upper()}_PROXY, "
+                f"or add {url.hostname} to NO_PROXY."
+            )
+        return f"{scheme or 'http'}://{place}"
 
     def _body(self, request: Request) -> bytes:
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
@@ -84,6 +98,13 @@ class OpenAITransport:
             schema = {"name": "reply", "strict": request.strict, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return _ENCODER.encode(body).encode(errors="replace")
+
+
+def _credentials(key: str, path: str) -> dict[str, str]:
+    # An Azure deployment takes a key in a header of its own, and only an Entra token as a bearer.
+    if key and "/openai/deployments/" in path and not _SIGNED_TOKEN.fullmatch(key):
+        return {"api-key": key}
+    return {"Authorization": f"Bearer {key}"} if key else {}
 
 
 @cache
@@ -111,22 +132,23 @@ def _count(tokens: object) -> int:
     return int(tokens) if isinstance(tokens, int | float) and 0 < tokens < 2**31 else 0
 
 
-def _read(body: str) -> Reply:
+def _read(body: str, headers: Mapping[str, str]) -> Reply | Failure:
     try:
         completion = json.loads(body)
-        if error := completion.get("error"):
-            # Gateways report their upstream's failures inside a 200.
-            code = str(error.get("code") or error.get("type"))
-            raise http_failure(int(code) if code.isdecimal() else 503 if _PASSING.search(code) else 400, body, {})
+        if error := completion.get("error") or completion["choices"][0].get("error"):
+            return inside_a_success(error, headers)
         choice, usage = completion["choices"][0], completion.get("usage") or {}
-        message, finish = choice["message"], str(choice.get("finish_reason") or "stop").lower()
+        if choice.get("finish_reason") == "error":
+            return BROKEN_OFF
+        message, details = choice["message"], usage.get("prompt_tokens_details") or {}
         content = message.get("refusal") or message.get("content") or ""
+        written = details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens")
         return Reply(
             content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
-            "refused" if message.get("refusal") else _STOPS.get(finish, finish),
+            "refused" if message.get("refusal") else stop_for(choice.get("finish_reason")),
             _count(usage.get("prompt_tokens")),
             _count(usage.get("completion_tokens")),
-            _count((usage.get("prompt_tokens_details") or {}).get("cached_tokens")),
+            Cached(_count(details.get("cached_tokens")), _count(written)),
         )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise JudgeError(f"The reply is not a chat completion: {shorten(body, 200)!r}. Check the base URL.") from None

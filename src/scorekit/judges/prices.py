@@ -3,6 +3,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from scorekit.judges.transport import UNCACHED, Cached
+
 if TYPE_CHECKING:
     from genai_prices.types import ModelPrice
 
@@ -12,7 +14,9 @@ _TIER_STEP = 1000
 class _Rates(NamedTuple):
     input: float
     output: float
-    cached: float
+    cache_read: float
+    cache_write: float
+    cache_write_for_an_hour: float
     call: float = 0.0
 
 
@@ -26,7 +30,7 @@ class Prices:
     per_million: tuple[float, float] | None
     _rates: dict[int, _Rates] = field(default_factory=dict)
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
+    def cost(self, input_tokens: int, output_tokens: int, cached: Cached = UNCACHED) -> float | None:
         """US dollars, or None when the price or the number of tokens is unknown."""
         if self.per_million == (0, 0):
             return 0.0
@@ -35,17 +39,35 @@ class Prices:
         # A price rises in tiers with the prompt's length. genai-prices takes longer than a call's own CPU.
         length = -(-input_tokens // _TIER_STEP) * _TIER_STEP
         rates = self._rates.get(length) or self._rates.setdefault(length, self._rates_at(length))
-        cached = min(cached_tokens, input_tokens)
-        return rates.call + (input_tokens - cached) * rates.input + cached * rates.cached + output_tokens * rates.output
+        read = min(cached.read, input_tokens)
+        written = min(cached.written, input_tokens - read)
+        for_an_hour = min(cached.written_for_an_hour, written)
+        return (
+            rates.call
+            + (input_tokens - read - written) * rates.input
+            + read * rates.cache_read
+            + (written - for_an_hour) * rates.cache_write
+            + for_an_hour * rates.cache_write_for_an_hour
+            + output_tokens * rates.output
+        )
 
     def _rates_at(self, length: int) -> _Rates:
         if self.per_million:
-            prompt, reply = self.per_million
-            return _Rates(prompt / 1e6, reply / 1e6, prompt / 1e6)
-        call, prompt = self._price(), self._price(input_tokens=length)
-        reply = self._price(input_tokens=length, output_tokens=length) - prompt
-        cached = self._price(input_tokens=length, cache_read_tokens=length) - call
-        return _Rates((prompt - call) / length, reply / length, cached / length, call)
+            prompt, reply = (dollars / 1e6 for dollars in self.per_million)
+            return _Rates(prompt, reply, prompt, prompt, prompt)
+        call = self._price()
+
+        def rate(*kinds: str) -> float:
+            return (self._price(input_tokens=length, **dict.fromkeys(kinds, length)) - call) / length
+
+        return _Rates(
+            rate(),
+            rate("output_tokens") - rate(),
+            rate("cache_read_tokens"),
+            rate("cache_write_tokens"),
+            rate("cache_write_tokens", "cache_write_1h_tokens"),
+            call,
+        )
 
     def _price(self, **tokens: int) -> float:
         from genai_prices import Usage

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from scorekit.judges.requests import MOST_EXPLAINED
 from scorekit.judges.schema import subschemas
 
 if TYPE_CHECKING:
@@ -63,10 +64,20 @@ def read_verdict(value: Any, labels: Iterable[str]) -> tuple[str, str]:
 
 def read_verdicts(reply: str, count: int, labels: Iterable[str]) -> list[tuple[str, str]]:
     verdicts = read_object(reply)
+    notes = _notes(verdicts.pop("notes", None))
     keys = [str(number) for number in range(1, count + 1)]
     if verdicts.keys() != set(keys):
         raise BadReply(f"its keys must be exactly {', '.join(keys)}")
+    if count > MOST_EXPLAINED:
+        bare = {key: label for key, label in verdicts.items() if isinstance(label, str)}
+        verdicts |= {key: {"verdict": label, "explanation": notes.get(key)} for key, label in bare.items()}
     return [read_verdict(verdicts[key], labels) for key in keys]
+
+
+def _notes(notes: object) -> dict[str, object]:
+    """Explanations by item. No score depends on them, so one that is out of shape is not worth another call."""
+    listed = notes if isinstance(notes, list) else []
+    return {str(note.get("n")): note.get("explanation") for note in listed if isinstance(note, dict)}
 
 
 def read_model(reply: str, model: type[Model]) -> Model:

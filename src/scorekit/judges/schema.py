@@ -17,14 +17,21 @@ def object_of(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 def verdict_schema(labels: Iterable[str]) -> dict[str, Any]:
     # The explanation comes first, so that the verdict can follow from it.
-    return object_of({"explanation": {"type": "string"}, "verdict": {"type": "string", "enum": list(labels)}})
+    return object_of({"explanation": {"type": "string"}, "verdict": label_schema(labels)})
+
+
+def label_schema(labels: Iterable[str]) -> dict[str, Any]:
+    return {"type": "string", "enum": list(labels)}
 
 
 def portable(schema: Mapping[str, Any]) -> dict[str, Any]:
     """The schema with every field required, and without bounds. Those are still checked on the reply."""
-    if "$ref" in schema and "$defs" not in schema:
-        return {"$ref": schema["$ref"]}
-    kept = {key: value for key, value in schema.items() if key in _KEPT | {"$ref"}}
+    if "$ref" in schema:
+        if "$defs" not in schema:
+            return {"$ref": schema["$ref"]}
+        # A recursive model is a reference to its own definition, but providers want an object at the root.
+        return portable({**schema["$defs"][schema["$ref"].rpartition("/")[2]], "$defs": schema["$defs"]})
+    kept = {key: value for key, value in schema.items() if key in _KEPT}
     if "const" in schema:
         kept["enum"] = [schema["const"]]
     if options := schema.get("anyOf") or schema.get("oneOf"):
@@ -48,11 +55,7 @@ def is_strict(schema: Mapping[str, Any]) -> bool:
 
 def subschemas(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     yield schema
-    if "$ref" not in schema:
-        members = [
-            *schema.get("properties", {}).values(),
-            *schema.get("$defs", {}).values(),
-            *schema.get("anyOf", ()),
-        ]
-        for member in [*members, schema["items"]] if "items" in schema else members:
+    members = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values(), *schema.get("anyOf", ())]
+    for member in [*members, schema.get("items"), schema.get("additionalProperties")]:
+        if isinstance(member, Mapping):
             yield from subschemas(member)

@@ -1,19 +1,16 @@
 """The seam under LLMJudge: one request to a chat model, one reply."""
 
-import re
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any, Literal, Protocol
 
-from scorekit.core.errors import JudgeDenied, JudgeError, JudgeUnavailable
 from scorekit.core.messages import Message
-from scorekit.core.values import shorten
 
-_SPENT = re.compile(r"insufficient_quota|credit.balance|spend.limit|billing.hard.limit|usage limits|PerDay", re.I)
-_FILTERED = re.compile(r"content_filter|ResponsibleAIPolicy", re.I)
-_ABOUT_SCHEMA = re.compile(r"response.format|schema|structured.output|grammar|output_config", re.I)
+_STOPS = {
+    **dict.fromkeys(("stop", "eos", "end_turn"), "done"),
+    "length": "truncated",
+    "content_filter": "refused",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +19,28 @@ class Request:
     schema: Mapping[str, Any] | None = None
     strict: bool = True
     """Whether a provider can enforce the schema."""
+    form: Hashable = None
+    """The same for schemas that differ only in their number of items."""
+    items: int = 1
+    reply_tokens: int = 200
+    """An estimate."""
 
     @property
     def text(self) -> str:
         return "\n\n".join(message.content for message in self.messages)
+
+
+@dataclass(frozen=True, slots=True)
+class Cached:
+    """The input tokens that were read from the provider's prompt cache, or written to it."""
+
+    read: int = 0
+    written: int = 0
+    written_for_an_hour: int = 0
+    """These are among the written ones."""
+
+
+UNCACHED = Cached()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +49,7 @@ class Reply:
     stop: Literal["done", "truncated", "refused"] | str = "done"
     input_tokens: int = 0
     output_tokens: int = 0
-    cached_tokens: int = 0
-
-
-class SchemaRejected(JudgeError):
-    """The server does not take this schema, or any."""
+    cached: Cached = UNCACHED
 
 
 class Transport(Protocol):
@@ -53,29 +64,6 @@ class Transport(Protocol):
     async def send(self, request: Request) -> Reply: ...
 
 
-def http_failure(status: int, body: str, headers: Mapping[str, str]) -> JudgeError:
-    """What an HTTP error means for the caller. A 429 may be a pause or a spent quota: only its body tells."""
-    said = f"(HTTP {status}: {shorten(body, 400)})"
-    if status in (401, 403):
-        return JudgeDenied(f"The judge did not accept the API key {said}. Check it, or pass LLMJudge(api_key=...).")
-    if status == 402 or (status < 500 and _SPENT.search(body)):
-        return JudgeDenied(f"The judge's quota is spent {said}. Add credit, then resume or retry.")
-    if status == 404 or status < 400:
-        return JudgeDenied(f"The judge was not found {said}. Check the model's name and the base URL.")
-    if _FILTERED.search(body):
-        return JudgeError(f"The judge's content filter refused the text {said}.")
-    if status in (400, 422, 501) and _ABOUT_SCHEMA.search(body):
-        return SchemaRejected(f"The judge rejected the schema {said}.")
-    if (status in (408, 409, 429) or status >= 500) and headers.get("x-should-retry") != "false":
-        return JudgeUnavailable(f"The judge is unavailable {said}.", _retry_after(headers))
-    return JudgeError(f"The judge rejected the request {said}.")
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for header, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        if re.fullmatch(r"\d+(\.\d+)?", headers.get(header, "")):
-            return float(headers[header]) / per_second
-    try:
-        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
-    except ValueError:
-        return None
+def stop_for(finish_reason: object) -> str:
+    reason = str(finish_reason or "stop").lower()
+    return _STOPS.get(reason, reason)
