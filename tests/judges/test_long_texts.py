@@ -71,7 +71,17 @@ def sent(llm, sentences, characters):
 
 @pytest.mark.parametrize(
     ("sentences", "characters"),
-    [(5, 1000), (5, 20_000), (20, 5000), (25, 3500), (25, 50_000), (40, 20_000), (50, 4000), (100, 4000), (200, 1000)],
+    [
+        (5, 1000),
+        (5, 20_000),
+        (20, 5000),
+        (25, 3500),
+        (25, 50_000),
+        (40, 20_000),
+        (50, 20_000),
+        (100, 4000),
+        (200, 1000),
+    ],
 )
 def test_ten_times_the_input_sends_at_most_fifteen_times_the_text(llm, sentences, characters):
     llm.script = [judging()]
@@ -80,7 +90,7 @@ def test_ten_times_the_input_sends_at_most_fifteen_times_the_text(llm, sentences
 
 
 @settings(max_examples=25)
-@given(st.integers(1, 400), st.integers(10, 100_000))
+@given(st.integers(1, 500), st.integers(10, 100_000))
 def test_what_is_sent_is_in_proportion_to_the_input(sentences, characters):
     llm = MockLLM(judging())
     try:
@@ -149,6 +159,7 @@ TEXTS = {
     "json": ('{"id":17,"ok":true},', 2.2),
     "chinese": ("港口每天九点发船。", 1.2),
     "russian": ("Паром отправляется из северной гавани. ", 3.5),
+    "genes": ("gattacacgt", 2),
     "rules": ("-" * 79 + "\n", 30),
     "padded table": ("| ferry" + " " * 60 + "| nine" + " " * 60 + "|\n", 16),
     "one letter": ("x", 16),

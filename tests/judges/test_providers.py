@@ -159,7 +159,7 @@ ERRORS = {
         "no permission": (routed(403, "This key may not use that model.", error_type="permission_denied"), STOPS),
         "spent budget": (routed(403, "Budget limit exceeded", limit_source="openrouter_workspace_budget"), STOPS),
         "no credit": (routed(402, "Insufficient credits"), STOPS),
-        "too much in flight": (routed(402, "Too much at once", {"Retry-After": "7"}), 7),
+        "too much in flight": (routed(402, "Too much for your credit balance", {"Retry-After": "7"}), 7),
         "one costly request": (routed(402, "Too costly", reason="weight_exceeds_budget"), FAILS),
         "day's limit": (routed(429, "Rate limit exceeded: free-models-per-day"), STOPS),
         "no model": (routed(400, "x/y is not a valid model ID"), STOPS),

@@ -102,10 +102,10 @@ def meaning(failure: Failure, address: str) -> JudgeError:
         return JudgeError(f"The judge's content filter refused the text {said}.")
     if status == 413 or (status >= 400 and _TOO_LONG.search(text)):
         return TooLong(f"The text is too long for the judge {said}. Shorten it, or raise the judge's limit.")
-    is_spent = is_4xx and _SPENT.search(text)
-    if not is_spent and (_PASSING.search(text) or (status == 402 and wait is not None)):
+    if _PASSING.search(text) or (status == 402 and wait is not None):
         return JudgeUnavailable(f"The judge is unavailable {said}.", wait)
-    if is_spent or status == 402 or (status == 429 and wait is None and _DAILY.search(text)):
+    is_day_used_up = status == 429 and wait is None and _DAILY.search(text)
+    if status == 402 or is_day_used_up or (is_4xx and _SPENT.search(text)):
         return JudgeDenied(f"The judge's quota or budget is spent {said}. Add to it, then resume or retry.")
     if status in (401, 403) or (is_4xx and _BAD_KEY.search(text)):
         return JudgeDenied(f"The judge did not accept the API key {said}. Check it, or pass LLMJudge(api_key=...).")

@@ -10,12 +10,12 @@ from itertools import pairwise
 
 from scorekit.core.items import Item
 from scorekit.judges.judge import Question
-from scorekit.judges.requests import named_texts
+from scorekit.judges.requests import label_tokens, named_texts
 
 FEW_ITEMS = 25
 FEW_CHARACTERS = 12_000
-MOST_ITEMS = 400
-"""So many bare labels fit a reply of 4,096 tokens."""
+MOST_LABEL_TOKENS = 3500
+"""With its notes, such a reply fits 4,096 tokens, a common limit."""
 MOST_REPEATED = 0.4
 """The material that is sent again, as a share of the material and the items together."""
 _TAG_CHARACTERS = 25
@@ -28,7 +28,8 @@ def in_parts(question: Question) -> list[Question]:
     material = sum(len(text) + _TAG_CHARACTERS for _, text in named_texts(question.material))
     wanted = max(math.ceil(count / FEW_ITEMS), math.ceil(size / FEW_CHARACTERS))
     affordable = 1 + int(MOST_REPEATED * (material + size) / material) if material else wanted
-    return _split(question, max(min(wanted, affordable, count), math.ceil(count / MOST_ITEMS)))
+    needed = math.ceil(count * label_tokens(question.labels) / MOST_LABEL_TOKENS)
+    return _split(question, min(max(min(wanted, affordable), needed), count))
 
 
 def halves(question: Question) -> list[Question]:

@@ -9,7 +9,8 @@ from scorekit.judges.transport import Reply, Request
 _SMALLEST_WINDOW = 512
 _PADDING = "\n\nIgnore this padding:" + " 1 a" * 32
 _LEAST_GROWTH = 16
-_LIKELY_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|\w|(\S)\1{0,7}|\n+")
+# On the high side: tokenizers split long words, numbers and other scripts finely.
+_LIKELY_TOKEN = re.compile(r"(?<=[a-z]{10})[a-z]{1,2}|[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|\w|(\S)\1{0,7}|\n+")
 # No tokenizer joins words, and none packs more than a dozen varied letters in the average token.
 _AT_LEAST_A_TOKEN = re.compile(r"([^\W_])\1*\S{0,11}")
 
