@@ -321,8 +321,7 @@ def _seconds(value: Any) -> float:
 
 
 def _error(value: Any) -> str | None:
-    """Spreadsheets and logs have several ways to say that there was none."""
-    return None if as_text(value).strip().lower() in ("", "0", "false", "no", "none", "null") else as_text(value)
+    return as_text(value) if value else None
 
 
 def _as_given(value: Any) -> Any:

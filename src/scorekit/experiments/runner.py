@@ -24,6 +24,7 @@ from scorekit.experiments.options import Options
 from scorekit.experiments.owner import HEARTBEAT, this_process
 from scorekit.experiments.progress import progress_bar
 from scorekit.experiments.script import Agent, Answer, Script
+from scorekit.experiments.stand_ins import using_stand_ins
 from scorekit.experiments.threads import outside_live_scoring
 from scorekit.experiments.work import Task
 from scorekit.pipeline.definition import BLOCKING_CALLS_AT_ONCE, Session
@@ -92,7 +93,8 @@ class Runner(Engine):
     async def _case(self, task: Task) -> None:
         agent, answers = self._plan.agent, task.answers or []
         if task.case and not answers:
-            answers = await self._play(agent, task.case) if agent else [Answer.saved_in(task.case)]
+            with using_stand_ins({}):
+                answers = await self._play(agent, task.case) if agent else [Answer.saved_in(task.case)]
         if answers and not answers[0].key:
             answers = await self._protected(answers)
         self._keep(task, answers)

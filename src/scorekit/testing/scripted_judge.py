@@ -62,14 +62,15 @@ class _Script:
             reply = reply(request.text)
         if isinstance(reply, BaseException):
             raise reply
-        return Reply(_written(reply, request.schema or {}))
+        return Reply(_written(reply, request.schema or {}, request.items))
 
 
-def _written(reply: Any, schema: Any) -> str:
+def _written(reply: Any, schema: Any, items: int) -> str:
     per_item = schema.get("$defs", {}).get("v")
-    labels = (per_item or schema).get("properties", {}).get("verdict", {}).get("enum", ())
+    form = per_item or schema
+    labels = form.get("properties", {}).get("verdict", form).get("enum", ())
     if isinstance(reply, str) and reply in labels:
-        reply = [reply] * len(schema["properties"]) if per_item else _verdict(reply)
+        reply = [reply] * items if per_item else _verdict(reply)
     if per_item and isinstance(reply, list):
         reply = {str(number): _verdict(label) for number, label in enumerate(reply, 1)}
     return reply if isinstance(reply, str) else json.dumps(snapshot(reply))

@@ -68,7 +68,7 @@ class Layout:
             complete = "input" in fields or "turns" in fields
         else:
             has_column = not self._of_cells and "output" in dict(self._places)
-            complete = has_column or run.answered or bool(run.tool_calls or run.error or run.unreadable)
+            complete = has_column or run.answered or bool(run.tool_calls or run.history or run.error or run.unreadable)
         if not complete:
             self._columns.check_all_found(self._header)
             raise Fault(self._what_is_missing(values))
