@@ -1,5 +1,8 @@
 """No route takes a golden answer to the target."""
 
+import csv
+import json
+
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
@@ -103,3 +106,63 @@ def test_earlier_replies_and_other_columns_do_reach_the_target():
 def test_a_conversation_that_cannot_be_split_is_refused(case, message):
     with pytest.raises(UsageError, match=f"case 1: .*{message}"):
         read_cases([case], has_target=True)
+
+
+SPELLINGS = {
+    "messages": [ASKED, REPLY],
+    "pairs": [("user", "Wake me."), ("assistant", "GOLD")],
+    "tuples": (("human", "Wake me."), ("ai", "GOLD")),
+    "sharegpt": [{"from": "human", "value": "Wake me."}, {"from": "gpt", "value": "GOLD"}],
+    "text": [{"role": "user", "text": "Wake me."}, {"role": "assistant", "text": "GOLD"}],
+    "mixed": [ASKED, {"role": "assistant", "text": "GOLD"}],
+    "other role": [ASKED, {"role": "support", "content": "GOLD"}],
+    "speakers": [{"speaker": "Customer", "said": "Wake me."}, {"speaker": "Agent", "said": "GOLD"}],
+    "keys": [{"user": "Wake me.", "bot": "GOLD"}],
+    "lines": ["User: Wake me.", "Assistant: GOLD"],
+}
+TEXTS_OF_CHATS = [
+    *(write(chat) for chat in SPELLINGS.values() for write in (json.dumps, repr)),
+    repr([HumanMessage("Wake me."), AIMessage("GOLD")]),
+    json.dumps([ASKED, REPLY])[:-2],
+]
+
+
+def is_kept_from_the_target(data):
+    try:
+        [case] = read_cases(data, has_target=True)
+    except UsageError as error:
+        return "conversation" in str(error)
+    return "GOLD" not in str(case.fields["input"])
+
+
+@pytest.mark.parametrize("chat", [*SPELLINGS.values(), *TEXTS_OF_CHATS], ids=str)
+def test_a_reply_in_any_spelling_is_held_back_or_refused(tmp_path, chat):
+    for key in ("messages", "conversations"):
+        assert is_kept_from_the_target([{"input": {key: chat, "plan": "pro"}}])
+    for column in ("input", "messages"):
+        assert is_kept_from_the_target([{column: chat}])
+        with (tmp_path / "a.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([[column], [chat]])
+        assert is_kept_from_the_target(tmp_path / "a.csv")
+
+
+def test_messages_as_text_are_scored_against(tmp_path):
+    assert ask(tmp_path, [{"input": json.dumps([ASKED, REPLY])}], exact_match(), "GOLD") == 1
+    spare = {"input": "Wake me.", "expected": "GOLD", "messages": json.dumps([ASKED, REPLY])}
+    assert ask(tmp_path, [spare], exact_match(), "GOLD") == 1
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        [{"user": "ann", "model": "small"}],
+        [{"name": "Ann", "role": "user"}, {"name": "Bo", "role": "admin"}],
+        [*SPELLINGS["text"], {"role": "user", "text": "And?"}],
+        {"to_sum_up": [ASKED, REPLY]},
+        '["a", "b"]',
+        'Is "user" or "assistant" the longer word?',
+    ],
+)
+def test_other_inputs_reach_the_target_as_they_are(asked):
+    [case] = read_cases([{"input": asked}], has_target=True)
+    assert case.fields == {"input": asked}

@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 
 from scorekit.core.messages import read_transcript
-from scorekit.core.values import as_text
+from scorekit.core.values import as_text, snapshot
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![+-]?\d+(?:\.\d+)?\Z)[=+\-@＝＋－＠])")
 _STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
-_OPENING = re.compile(r"""\s*[\[{]\s*["'\[\]{}]""")
+_OPENING = re.compile(r"""\s*[\[{]\s*["'\[\]{}(]""")
 
 
 def escape_cell(text: str) -> str:
@@ -71,7 +71,7 @@ def _literal(text: str) -> Any:
 
 
 def _is_conversation(value: Any) -> bool:
-    return read_transcript(value) is not None
+    return read_transcript(snapshot(value)) is not None
 
 
 def _is_compound(value: Any) -> bool:

@@ -1,11 +1,12 @@
 """Keeping golden answers from the target."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from scorekit.core.messages import Transcript, read_transcript
-from scorekit.core.values import snapshot
+from scorekit.core.values import as_text, snapshot
 from scorekit.experiments.datasets.cells import unpacked
 from scorekit.experiments.datasets.columns import holds_answers, holds_conversation
 from scorekit.experiments.datasets.records import Fault, Fields, past_limits
@@ -14,24 +15,33 @@ _UNKNOWN_SPEAKERS = (
     "Scorekit cannot tell this conversation's questions from its replies, which the target must not see. "
     'Write it as [{"role": "user", "content": "Hi"}], or name the question with --map input=PATH.'
 )
+_MESSAGES = frozenset({"messages", "contents", "conversations"})
+# As a value, a key, a line's opening or a class. As keys, "model" and "agent" hold settings.
+_SPEAKER = re.compile(
+    r"""(?ix) (?: ["'] | \b(?=\w+Message\() )
+    (?: (?P<asker>user|human|customer|prompter) | assistant|ai|(?:chat)?(?:gpt|bot) | (?:model|agent)(?!["']:) )
+    (?: ["':] | Message\( )"""
+)
 
 
 def unanswered(fields: Fields) -> Fields:
     """The case without the reply that ends its input's messages. That reply is a golden answer."""
     if "turns" in fields:
         fields = fields | {"turns": list(map(unanswered, fields["turns"]))}
-    if (saved := _answered(fields.get("input"))) is None:
-        if isinstance(asked := fields.get("input"), list) and not _read(asked) and any(map(_is_reply, asked)):
-            raise Fault(_UNKNOWN_SPEAKERS)
-        return fields
-    return _golden(saved) | fields | {"input": _up_to_the_question(fields["input"])}
+    asked = unpacked(fields.get("input"))
+    if (saved := _answered(asked)) is not None:
+        fields = _golden(saved) | fields | {"input": (asked := _up_to_the_question(asked))}
+    lists = [asked[key] for key in asked.keys() & _MESSAGES] if isinstance(asked, Mapping) else [asked]
+    if any(map(_hides_a_reply, lists)):
+        raise Fault(_UNKNOWN_SPEAKERS)
+    return fields
 
 
 def require_known_speakers(conversation: Any) -> None:
     """For a column whose name says that it is a conversation."""
     said = unpacked(conversation)
     is_texts = isinstance(said, list) and all(isinstance(member, str) for member in said)
-    if isinstance(said, list | dict) and not is_texts and not _read(conversation):
+    if isinstance(said, list | dict) and not is_texts and not _read(said):
         raise Fault(f"{_UNKNOWN_SPEAKERS} If it holds no reply, call the column input.")
 
 
@@ -47,7 +57,7 @@ def for_the_target(metadata: Mapping[str, Any]) -> Fields:
     return {
         name: value
         for name, value in metadata.items()
-        if not holds_answers(name) and not (holds_conversation(name) and not isinstance(value, str))
+        if not holds_answers(name) and not (holds_conversation(name) and not isinstance(unpacked(value), str))
     }
 
 
@@ -61,6 +71,20 @@ def _read(value: Any) -> Transcript | None:
 def _answered(value: Any) -> Transcript | None:
     saved = _read(value)
     return saved if saved and (saved.answer is not None or saved.tool_calls) else None
+
+
+def _hides_a_reply(said: Any) -> bool:
+    """Whether it is a list, or the text of one, that seems to end in a reply that has not been held back."""
+    if isinstance(said, list | tuple):
+        if _read(said):
+            return _answered(said) is not None
+        if any(map(_is_reply, said)):
+            return True
+        said = as_text(snapshot(said))
+    if not (isinstance(said, str) and said.lstrip().startswith(("[", "("))):
+        return False
+    askers = [speaker["asker"] for speaker in _SPEAKER.finditer(said)]
+    return (any(askers) and not askers[-1]) or _answered(unpacked(said)) is not None
 
 
 def _is_reply(message: Any) -> bool:
@@ -81,7 +105,7 @@ def _up_to_the_question(value: Any) -> Any:
                 return value[:end]
     else:
         state = value if isinstance(value, Mapping) else snapshot(value)
-        for key in state.keys() & {"messages", "contents"} if isinstance(state, Mapping) else ():
+        for key in state.keys() & _MESSAGES if isinstance(state, Mapping) else ():
             if _answered(state[key]) and not _answered(asked := {**state, key: _up_to_the_question(state[key])}):
                 return asked
     raise Fault("This conversation has a reply but no message from the user to ask the target. Add one, or remove it.")
