@@ -324,3 +324,24 @@ def test_parquet_names_its_extra(read, monkeypatch):
     monkeypatch.delitem(sys.modules, "scorekit.experiments.datasets.parquet_files", raising=False)
     with pytest.raises(UsageError, match="needs the 'parquet' extra"):
         read("", name="a.parquet")
+
+
+EXAMPLES = [
+    {"instruction": "Translate.", "input": "cat", "output": "chat", "text": "Translate. cat chat"},
+    {"prompt": "Translate.\n\ncat", "completion": "chat"},
+]
+
+
+@pytest.mark.parametrize("row", EXAMPLES)
+@pytest.mark.parametrize(("has_target", "field"), [(True, "expected"), (False, "output")])
+def test_other_columns_do_not_change_how_an_example_is_read(read, row, has_target, field):
+    [case] = read(row | {"id": "a", "category": "words"}, has_target=has_target)
+    assert case.id == "a"
+    assert case.fields == {"input": "Translate.\n\ncat", field: "chat", "metadata": {"category": "words"}}
+
+
+@pytest.mark.parametrize("row", EXAMPLES)
+@pytest.mark.parametrize(("column", "mapped"), [("reference", None), ("answer", None), ("fr", {"expected": "fr"})])
+def test_a_column_of_golden_answers_outranks_an_examples_reply(read, row, column, mapped):
+    [case] = read(row | {column: "le chat"}, has_target=True, columns=mapped)
+    assert case.fields == {"input": "Translate.\n\ncat", "expected": "le chat"}

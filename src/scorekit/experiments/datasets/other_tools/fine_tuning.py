@@ -4,7 +4,7 @@ from typing import Any
 
 from scorekit.core.run import Run
 from scorekit.experiments.datasets.cells import unpacked
-from scorekit.experiments.datasets.columns import Columns, field_named
+from scorekit.experiments.datasets.columns import Columns, field_named, plain
 from scorekit.experiments.datasets.other_tools.formats import Format, Row, besides, lists_mappings
 from scorekit.experiments.datasets.records import Fault
 
@@ -67,15 +67,28 @@ def _preference(row: Row, columns: Columns) -> list[Row]:
 
 
 def _completion(row: Row, columns: Columns) -> list[Row]:
-    return [{**row, "expected": row["completion"]} if columns.has_target else row]
+    return [_with_golden(row, "completion", columns)]
 
 
-def _instruction(row: Row, columns: Columns) -> list[Row]:
-    """Alpaca's `input` only adds to its `instruction`, and its `text` repeats the whole example."""
+def _is_alpaca(row: Row) -> bool:
+    return "output" in row and "input" not in map(field_named, besides(row, "input"))
+
+
+def _alpaca(row: Row, columns: Columns) -> list[Row]:
+    """Its `input` only adds to its `instruction`, and its `text` repeats the whole example."""
     if columns.maps("input") or columns.is_mapped("input"):
         return [row]
-    asked = "\n\n".join(filter(None, (row["instruction"], row.get("input"))))
-    return [{"input": asked, "expected" if columns.has_target else "output": row["output"]} | _instructions(row)]
+    asked = "\n\n".join(part for part in (row["instruction"], row.get("input")) if part and part == part)  # Not NaN.
+    case = besides(row, "instruction", "text", "system") | {"input": asked} | _instructions(row)
+    return [_with_golden(case, "output", columns)]
+
+
+def _with_golden(row: Row, reply: str, columns: Columns) -> Row:
+    """With a target, an example's reply is the golden answer, unless another column holds one."""
+    if not columns.has_target or columns.maps("expected") or columns.is_mapped(reply):
+        return row
+    has_golden = any(field_named(name) == "expected" or plain(name) == "answer" for name in row)
+    return row if has_golden else {**row, "expected": row[reply]}
 
 
 FORMATS = (
@@ -87,11 +100,6 @@ FORMATS = (
         _preference,
     ),
     Format("a fine-tuning chat", "|".join(_CHATS), _is_chat, _chat),
-    Format("a fine-tuning example", "completion", lambda row: row.keys() == {"prompt", "completion"}, _completion),
-    Format(
-        "an Alpaca example",
-        "instruction",
-        lambda row: row.keys() - {"input", "text", "system"} == {"instruction", "output"},
-        _instruction,
-    ),
+    Format("a fine-tuning example", "completion", lambda row: "prompt" in row, _completion),
+    Format("an Alpaca example", "instruction", _is_alpaca, _alpaca),
 )
