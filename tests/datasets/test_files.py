@@ -82,6 +82,27 @@ def test_the_first_accent_may_come_late(read, encoding, rows):
     assert read("a.csv", text.encode(encoding))[-1] == {"output": "café"}
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Какой город является столицей России", "cp1251"),
+        ("Ποια είναι η πρωτεύουσα της Ελλάδας", "cp1253"),
+        ("日本の首都は東京です", "cp932"),
+        ("中国的首都是哪里", "gbk"),
+        *((text, "cp1252") for text in ("Núñez", "¿Qué año?", "½ inch", "£5")),
+    ],
+)
+def test_english_rows_do_not_hide_the_encoding_of_another(read, text, encoding):
+    english = "".join(f"Where is order {number}?,It has shipped.\r\n" for number in range(200))
+    assert read("a.csv", f"input,output\r\n{english}Hi,{text}\r\n".encode(encoding))[-1]["output"] == text
+
+
+@pytest.mark.parametrize("padding", ["", "x", "xx"])
+def test_a_long_file_is_utf_8_wherever_its_sample_ends(read, padding):
+    text = "output\n" + "plain\n" * 30 + padding + "語" * 1_500_000
+    assert read("a.csv", text.encode())[-1]["output"].endswith("語語")
+
+
 MISLEADING = ['<meta charset="iso-8859-1">', '<?xml version="1.0" encoding="Shift_JIS"?>', "\x1b[0m", "+AGE-", "~{ab~}"]
 
 

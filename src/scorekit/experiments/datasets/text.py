@@ -1,5 +1,6 @@
 """Opening a text file in the encoding it was saved in."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import TextIO
 from scorekit.experiments.datasets.records import Fault
 
 _SAMPLE = 4 << 20
+_OPENING = 80
+_ASCII_LINE = re.compile(rb"(?<=\n)[\t\r -~]*+\n")
 
 
 def encoding_of(path: Path) -> str:
@@ -15,7 +18,10 @@ def encoding_of(path: Path) -> str:
 
     with path.open("rb") as file:
         start = file.read(_SAMPLE + 1)
-    found = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_SAMPLE, compat_names=False)
+    # Many rows of English would outvote the few that show the encoding.
+    sample = start[:_OPENING] + _ASCII_LINE.sub(b"", start[_OPENING:])
+    size = len(sample) - 1 if len(start) > _SAMPLE else _SAMPLE  # Tells chardet that a character may be cut off.
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=size, compat_names=False)
     return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
