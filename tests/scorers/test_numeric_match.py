@@ -25,7 +25,7 @@ def value(expected, output, **options):
         ("3.5", ["3{,}5", "3{.}5", r"\dfrac{7}{2}", r"\frac {7} {2}", r"\frac{1.75}{0.5}", r"\frac{\frac{7}{4}}{.5}"]),
         ("0.4", [r"\frac{2}{5}", r"\frac25", "⅖", "2/5", "2 / 5", r"4 \times 10^{-1}", "4×10⁻¹", r"\frac{-2}{-5}"]),
         ("10/3", ["3⅓", "3 1/3", r"\frac{20}{6}", r"{10 \over 3}", r"3.\overline{3}", r"3.3\bar{3}"]),
-        ("12750", ["12 750", "12 750,00 €", "12 750.0", "100 200 12750"]),
+        ("12750", ["12.750,00 €", "100 200 12750"]),
         ("-7", ["–7 °C", "−7", "‑7", "‒7", "—7", "－7", "(–7)", "**–7**", "–$7", r"-\$7", r"x = - 7", r"\text{-}7"]),
         ("-3.5", ["-3½", "–3 1/2", r"-\frac{7}{2}", r"\frac{-7}{2}", r"\boxed{- 3\frac{1}{2}}"]),
         ("7", ["5–7", "5 – 7", "5%–7%", "5°-7°", "the sum—7—is odd", "5--7", "- 7", "_7_", "7 m²", "7th", "CO2: 7"]),
@@ -152,6 +152,55 @@ def test_dates_times_and_formulas_are_compared_whole(expected, output, right):
 def test_what_could_be_read_either_way_is_not_guessed(expected, output):
     score = numeric_match().score(expected=expected, output=output)
     assert score.status == "skipped" and "It is unclear whether" in score.reason
+
+
+@pytest.mark.parametrize(
+    ("expected", "output", "right"),
+    [
+        ("12750", "12 750", 1),
+        ("12750", "12 750,00 €", 1),
+        ("12750", "12 750.0", 1),
+        ("250500", "250 500 €", 1),
+        ("250500", "In 2024 250 500 came", 1),
+        ("750 500 €", "250 500 €", 0),
+        ("0", "100 000", 0),
+        ("100", "25 50 75 100", 1),
+        ("150", "On day 3 150 people came", None),
+        ("On day 3 150 people came", "150", None),
+        ("150000", "On day 3 150 000 came", None),
+        ("160", "On day 3 150 people came", 0),
+        ("1234567", "1.234.567 €", 1),
+        ("9.999.567 €", "1.234.567 €", 0),
+        ("1.2.3", "1.2.3", 1),
+        ("9.9.3", "1.2.3", None),
+        ("3.14159", "3,14159", 1),
+        ("1234.567", "1234,567", 1),
+        ("2,14159", "3,14159", 0),
+        ("2020", "2019,2020", None),
+        ("42", "The answer —42", None),
+        ("-42", "The answer —42", None),
+        ("43", "The answer —42", 0),
+        (r"3+2\sqrt{2}", r"3-2\sqrt{2}", 0),
+        (r"3+2\sqrt{2}", r"5 + 2\sqrt{2}", 0),
+        (r"3+2\sqrt{2}", r"\sqrt{8} + 3", 1),
+        ("3 - 2√2", "3 −2√2", 1),
+        (r"\pi+1", r"2\pi+1", 0),
+        ("5/6", r"\frac{1}{2}+\frac{1}{3}", 1),
+        ("(1+√5)/2", "(1-√5)/2", None),
+        ("2(1+√5)", "3(1+√5)", None),
+        (r"1\pm\sqrt{2}", r"3\pm\sqrt{2}", None),
+        ("3+2i", "3-2i", None),
+        ("3+2i", "3 + 2i", 1),
+        ("1.414", "√2 (1.414)", 1),
+    ],
+)
+def test_a_number_is_not_judged_by_its_last_piece(expected, output, right):
+    assert value(expected, output) == right
+
+
+def test_which_picks_among_the_numbers_that_a_group_could_be():
+    verdicts = [[value(part, "3 150 200", which=which) for part in (3, 150, 200)] for which in ("first", "any", "last")]
+    assert verdicts == [[None, 0, 0], [None, None, None], [0, 0, None]]
 
 
 def test_which_picks_among_dates_and_a_tolerance_is_for_numbers():

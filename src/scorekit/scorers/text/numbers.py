@@ -4,10 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,13 +23,13 @@ _MOST_BITS = 20_000
 _DASH = "[-−－‐‑‒–﹣]"
 _GAP = r"(?:[\u00a0\u202f\u2009]|\\[,;:\ ]|\\thinspace\ ?)"
 _COMMA = r"(?:\{,\}|,(?:\\!)?)"
-# With ordinary spaces, "100 200 300" is a list, but "12 750" and "100 000" are not.
-_SPACED = r"(?<!\d\ ) (?=\d\d?\ |\d{3}\ 0) \d{1,3} (?:\ \d{3}){1,9} (?![\d/]|-[a-z]|\ \d)"
+_SPACED = r"(?<!\d\ \d{1,9}\ ) [1-9]\d{0,2} (?:\ \d{3}){1,9} (?![\d/]|-[a-z]|\ \d)"
 _CONTINENTAL = rf"""
     (?:
         (?: \d{{1,3}} (?:(?:\.|{_GAP})\d{{3}}){{1,9}} | {_SPACED} ) {_COMMA}\d+
+      | [1-9]\d{{0,2}} (?:\.\d{{3}}){{2,9}} (?!\.\d)
       | 0{_COMMA}\d+
-      | (?<!\d,) \d+{_COMMA}\d{{1,2}}
+      | (?<!\d,) (?: \d+{_COMMA}(?:\d{{1,2}}|\d{{4,}}) | \d{{4,}}{_COMMA}\d{{3}} ) (?!\.\d)
     ) (?!,?\d)
 """
 _PLAIN = rf"""
@@ -61,7 +63,8 @@ _POWER = rf"""
       | (?P<power> ⁻?[⁰¹²³⁴-⁹]++ ) (?![⁄/][₀-₉])
     )
 """
-_FACTOR = rf"(?> {_SYMBOL} | (?P<continental>{_CONTINENTAL}) | (?P<plain>{_PLAIN}) ) {_POWER}?+"
+_DOTTED = r"(?P<dotted> \d{1,99} (?:\.\d{1,99}){2,9} )"
+_FACTOR = rf"(?> {_SYMBOL} | (?P<continental>{_CONTINENTAL}) | {_DOTTED} | (?P<plain>{_PLAIN}) ) {_POWER}?+"
 _TERM = rf"""
     (?P<factor>{_FACTOR})
     (?:
@@ -83,6 +86,11 @@ _NUMBER = rf"""
     {_TERM}
     (?: (?<!\d/\d+) (?:[/⁄∕]|\ /\ ) (?!0(?![.,]\d)) (?P<divisor>{_FACTOR}) (?!/\d) )?
 """
+_OPERATOR = re.compile(
+    rf"(?:i|(?:\\right)?\))? ?(?:{_DASH}|[+±*/×·⋅]|\\pm|\\cdot|\\times) ?(?:(?:\\left)?\()?|(?:\\left)?\(| ?"
+)
+_SYMBOLIC = re.compile(r"\\sqrt|√|\\pi|π|frac|\di\b")
+_SEAM = re.compile(r"(?<=\d)(?: (?=[1-9]\d\d(?!\d))|,(?=[1-9]\d{3})|(?<=\d{4}),(?=[1-9]\d\d))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,11 +99,60 @@ class Number:
     span: tuple[int, int]
     value: Value | None
     """None for a formula that is not plain arithmetic, such as a fraction with an x in it."""
+    may_be_a_dash: bool = False
+    """Whether its minus sign could be punctuation, as in "The answer —42"."""
+
+    def readings(self) -> list[Value]:
+        return [] if self.value is None else [self.value, -self.value] if self.may_be_a_dash else [self.value]
+
+    def parts(self, which: slice) -> list[Value]:
+        """The numbers that `which` could pick if it is several, as in "On day 3 150 people came"."""
+        seams = [seam.start() for seam in _SEAM.finditer(self.text)] if self.value is not None else []
+        if not seams:
+            return []
+        starts, ends = [0, *(seam + 1 for seam in seams)], [*seams, len(self.text)]
+        starts, ends = (starts, ends[which]) if which.start else (starts[which], ends)
+        parts = (part for start in starts for end in ends for part in find_numbers(self.text, start, end))
+        return [value for part in parts for value in part.readings()]
 
 
 def find_numbers(text: str, start: int = 0, end: int | None = None) -> Iterator[Number]:
+    terms: list[Number] = []
     for match in _compiled(_NUMBER).finditer(text[start:end]):
-        yield Number(match[0], (start + match.start(), start + match.end()), _worked_out(match))
+        at = start + match.start()
+        may_be_a_dash = match["minus"] == "—" and text[max(at - 2, 0) : at].rstrip(" ")[-1:].isalnum()
+        number = Number(match[0], (at, start + match.end()), _worked_out(match), may_be_a_dash)
+        if terms and not _continues(text[terms[-1].span[1] : at], number):
+            yield from _as_formula(text, terms)
+            terms = []
+        terms.append(number)
+    yield from _as_formula(text, terms)
+
+
+def _continues(gap: str, term: Number) -> bool:
+    return bool(_OPERATOR.fullmatch(gap) and (gap.strip() or re.match(_DASH, term.text)))
+
+
+def _as_formula(text: str, terms: list[Number]) -> list[Number]:
+    """Terms with a root, pi, a LaTeX fraction or i among them are one value. Others may be a range or a working."""
+    if len(terms) < 2:
+        return terms
+    start, end = terms[0].span[0], terms[-1].span[1]
+    is_complex = bool(re.match(r"i\b", text[end : end + 2]))
+    written = text[start : end + is_complex]
+    if not _SYMBOLIC.search(written):
+        return terms
+    gaps = ["", *(text[left.span[1] : right.span[0]].strip() for left, right in pairwise(terms))]
+    added = [
+        term.value if gap in ("", "+") else -term.value
+        for gap, term in zip(gaps, terms, strict=True)
+        if term.value is not None and re.fullmatch(rf"\+?|{_DASH}", gap)
+    ]
+    value = None
+    if len(added) == len(terms) and not is_complex and len(written) <= _LONGEST:
+        with suppress(OverflowError):
+            value = _finite(sum(added, Fraction()))
+    return [Number(written, (start, start + len(written)), value)]
 
 
 @cache
@@ -112,6 +169,10 @@ def _worked_out(number: "regex.Match[str]") -> Value | None:
         value = Fraction(int(number[0])) if number[0].isdecimal() else _value(number)
     except (ArithmeticError, ValueError):
         return None
+    return _finite(value)
+
+
+def _finite(value: Value) -> Value | None:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -142,7 +203,7 @@ def _factor(text: str) -> Value:
     elif parts["repeated"]:
         tail = Fraction(int(parts["repeated"]), 10 ** len(parts["repeated"]) - 1)
         size = (int(parts["units"] + parts["once"]) + tail) / Fraction(10) ** len(parts["once"])
-    elif parts["binomial"]:
+    elif parts["binomial"] or parts["dotted"]:
         raise ValueError("It is one value, though not worked out.")
     elif parts["root"]:
         size = math.pow(_inner(parts["root"]), 1 / int(parts["degree"] or 2))

@@ -21,7 +21,7 @@ _WHICH = {"last": slice(-1, None), "first": slice(1), "any": slice(None)}
 _ROUNDING = Fraction(1, 10**12)
 _KINDS = {Number: "number", Date: "date", Time: "time"}
 _FIXES = {
-    Number: "One is a formula that Scorekit does not work out. Ask for a plain number.",
+    Number: "One can be read in two ways, or is a formula that Scorekit does not work out. Ask for a plain number.",
     Date: "The order of day and month, or the year, is left open. Ask for dates like 2026-03-04.",
     Time: "The half of the day is left open, or the time zones differ. Ask for times like 04:30 and 16:30.",
 }
@@ -45,13 +45,21 @@ def numeric_match(
 
     absolute, relative = (Fraction(str(min(limit, sys.float_info.max))) for limit in (tolerance, relative_tolerance))
 
+    def is_close(value: Value, wanted: Value) -> bool:
+        rounding = _ROUNDING if float in (type(value), type(wanted)) else 0
+        return abs(Fraction(value) - Fraction(wanted)) <= max(absolute, max(relative, rounding) * abs(Fraction(wanted)))
+
     def agrees(found: Figure, golden: Figure) -> bool | None:
         if not (isinstance(found, Number) and isinstance(golden, Number)):
             return found.agrees_with(golden)  # type: ignore[union-attr, arg-type]
         if found.value is None or golden.value is None:
             return _spelling(found) == _spelling(golden) or None
-        rounding = _ROUNDING if float in (type(found.value), type(golden.value)) else 0
-        return _distance(found, golden) <= max(absolute, max(relative, rounding) * abs(Fraction(golden.value)))
+        verdicts = {is_close(value, wanted) for value in found.readings() for wanted in golden.readings()}
+        if True in verdicts:
+            return False not in verdicts or found.text == golden.text or None
+        apart = [(part, golden.value) for part in found.parts(_WHICH[which])]
+        apart += [(found.value, part) for part in golden.parts(_WHICH["last"])]
+        return None if any(is_close(*pair) for pair in apart) else False
 
     def grade(answer: str, golden: Figure) -> Grade:
         kind, written = _KINDS[type(golden)], shorten(golden.text)
