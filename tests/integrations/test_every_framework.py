@@ -244,6 +244,16 @@ async def test_the_frameworks_metadata_is_kept_without_its_secrets(kit, labelled
     framework, agent = labelled
     labels = {"plan": "pro", "tags": ["new"], "max_tokens": 9, "monkey": True, "user": {"id": 7}}
     secrets = dict.fromkeys(["key", "openai_key", "apiKey", "X-Api-Key", "auth", "githubToken", "_own"], SECRET)
+    labels |= {
+        "issue_key": "J-1",
+        "cacheKey": "a",
+        "token_count": 3,
+        "auth_method": "sso",
+        "author": "A",
+        "pass_rate": 1,
+    }
+    secrets |= dict.fromkeys(["OPENAI_API_KEY_2", "api_key_prod", "secret_key_base", "access_token_v2", "pwd"], SECRET)
+    secrets |= dict.fromkeys(["bearer", "passphrase", "PGPASSWORD", "APIKey2", "db_pass", "issue_key_secret"], SECRET)
     given = labels | secrets | {"user": {"id": 7, "password": SECRET}, "db": Client(SECRET), "all": [Client(SECRET)]}
     with suppress(OutageError):
         await framework.ask(kit.agent(agent(given), scorers=[brief]), question)

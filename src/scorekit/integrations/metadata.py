@@ -11,11 +11,16 @@ from uuid import UUID
 from scorekit.core.recording import Recording
 
 _PLAIN = str | int | float | Decimal | date | UUID | Enum | None
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CREDENTIAL = re.compile(
-    r"(^|[\W_]|api|(?-i:(?=[A-Z])))"
-    r"(keys?|token|secrets?|passw(or)?d|credentials?|auth|authorization|headers?|cookies?|dsn|jwt)$",
-    re.IGNORECASE,
+    r"(\b|api|access|secret|private)keys?\b|(token|secrets?|pass(word|wd|phrase|code)s?)\b"
+    r"|\b(pwd?|pass$|bearer|creds|credentials?|o?auth|authorization|headers?|cookies?|dsn|jwt|connection string)\b"
 )
+_HARMLESS = re.compile(
+    r"\b(issue|ticket|cache|sort|partition|foreign|idempotency|flag|translation) keys?\b"
+    r"|\w+ (count|limit|budget|usage|type|method|provider|name)$"
+)
+"""Keys that name a record, and facts about a credential."""
 
 
 def add_metadata(recording: Recording, given: Mapping[str, Any] | None) -> None:
@@ -29,9 +34,15 @@ def _labels(given: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: _labels(value) if isinstance(value, Mapping) else value
         for name, value in given.items()
-        if not (str(name).startswith("_") or _CREDENTIAL.search(str(name)))
+        if not _is_private(str(name))
         if isinstance(value, Mapping) or _is_plain(value)
     }
+
+
+def _is_private(name: str) -> bool:
+    """Wider than what the store masks in everyone's data, since leaving out a label costs little."""
+    words = " ".join(_WORD.findall(name)).lower()
+    return name.startswith("_") or bool(_CREDENTIAL.search(_HARMLESS.sub("", words)))
 
 
 def _is_plain(value: Any) -> bool:
