@@ -129,6 +129,10 @@ def aws(status, code, message):
 
 FLAGGED = routed(403, "Your input was flagged", reasons=["harassment"], flagged_input="insufficient_quota, you fool")
 BAD_GOOGLE_KEY = google(400, "INVALID_ARGUMENT", "API key not valid.", ErrorInfo={"reason": "API_KEY_INVALID"})
+MISLEADING = "The credit balance is low, the API key not valid, and the prompt is too long."
+MISFIT = {
+    "error": {"message": "Failed to generate JSON.", "code": "json_validate_failed", "failed_generation": MISLEADING}
+}
 OVERLOADED = claude(529, "overloaded_error", "Overloaded")
 
 # For the judges that can meet them: each error, and what it means. A number is a wait of so many seconds.
@@ -143,6 +147,21 @@ ERRORS = {
         "past the whole limit": (failure(429, "rate_limit_exceeded", "Request too large for gpt-4o"), FAILS),
         "past the window": (failure(400, "context_length_exceeded"), FAILS),
         "echo": (Response({"detail": [{"msg": "Bad field", "input": "My credit balance is low"}]}, 422), FAILS),
+    },
+    ("compatible", "litellm", "openai"): {
+        "Groq's echo": (Response(MISFIT, 400), FAILS),
+        "any other echo": (Response({"error": {"message": "No."}, "request": {"message": MISLEADING}}, 400), FAILS),
+        "echo from upstream": (failure(400, "400", f"GroqException - {json.dumps(MISFIT)}"), FAILS),
+        "Groq's spend limit": (failure(400, "blocked_api_access"), STOPS),
+    },
+    ("compatible", "openai"): {
+        "xAI's filter": (
+            Response({"code": "permission-denied", "error": "Content violates usage guidelines."}, 403),
+            FAILS,
+        ),
+        "xAI's credits": (Response({"error": "Your team has either used all available credits or"}, 429), STOPS),
+        "xAI's window": (Response({"error": "This model's maximum prompt length is 131072"}, 400), FAILS),
+        "xAI's bad key": (Response({"error": "Incorrect API key provided."}, 400), STOPS),
     },
     ("deployment", "azure"): {
         "bad key": (failure(401, "401", "Access denied due to invalid subscription key."), STOPS),

@@ -44,15 +44,17 @@ _REFUSED = _any_of(
     "content_filter|ResponsibleAIPolicy",  # Azure
     "content_?policy_?violation",  # OpenAI, LiteLLM
     r'\bflagged|moderation|Request blocked:|"refusal"',  # OpenRouter
+    "violates usage guidelines|SAFETY_CHECK_TYPE",  # xAI
 )
 _TOO_LONG = _any_of(
-    "context_?(length|window)_?exceeded|maximum context length|exceed_context_size",
+    "context_?(length|window)_?exceeded|maximum (context|prompt) length|exceed_context_size",
     "(prompt|input) is too long|input token count.{0,30}exceeds",  # Anthropic, Bedrock, Gemini
     "Request too large|weight_exceeds_budget",  # One request is past a whole limit, so no wait will help.
 )
 _SPENT = _any_of(
     "insufficient_quota|billing.hard.limit",  # OpenAI
     r"credit.balance|spend.limit|specified [\w ]*usage limits",  # Anthropic
+    "blocked_api_access|used all available credits",  # Groq, xAI
     "(?-i:PerDay)|spending cap",  # Gemini, which names a short wait even for a day's quota
     "budget_exceeded|budget has been exceeded|ExceededBudget",  # LiteLLM
     "(budget|key) limit (exceeded|reached)|openrouter_(key_limit|(guardrail|workspace)_budget)",
@@ -74,7 +76,11 @@ _NO_MODEL = _any_of(
 _ABOUT_SCHEMA = _any_of("response.format|schema|structured.output|grammar|output_?config")
 _SCHEMA_CRASH = _any_of("invalid JSON schema|schema conversion failed")  # Ollama's and llama.cpp's 500
 
-_ECHOES = ("flagged_input", "input")
+_OWN = _any_of(
+    "(inner|error)?_?(errors?|message|msg|code|type|status|reason|param|loc|title|details?)",
+    "metadata|raw|limit_source",  # OpenRouter
+    "violations|quotaId|retryDelay",  # Gemini
+)
 _WAIT = re.compile(r"(?:retryDelay\W+|(?:retry|try again) (?:in|after) )((?:[\d.]+ ?[a-z]+){1,3})", re.I)
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?) ?(ms|milli|s|m|h)", re.I)
 _SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -91,8 +97,9 @@ def meaning(failure: Failure, address: str) -> JudgeError:
             )
         return JudgeUnavailable(f"The judge at {address} cannot be reached ({failure.body}).")
 
-    text = _without_echoes(failure.body)
-    said = f"(HTTP {status}: {shorten(text, 400)})" if failure.cause is None else f"({shorten(text, 400)})"
+    text = _own_words(failure.body)
+    shown = shorten(failure.body if text == "{}" else text, 400)
+    said = f"(HTTP {status}: {shown})" if failure.cause is None else f"({shown})"
     wait = _wait_in_headers(failure.headers)
     if wait is None:
         wait = _wait_in_body(text)
@@ -128,18 +135,25 @@ def inside_a_success(error: object, headers: Mapping[str, str]) -> Failure:
     code, body = str(details.get("code")), json.dumps(error, ensure_ascii=False, default=str)
     if code.isdecimal() and 400 <= int(code) < 600:
         return Failure(int(code), body, headers)
-    is_passing = re.search("rate_limit|slow_down|overload|server_error|unavailable|timeout", _without_echoes(body))
+    is_passing = re.search("rate_limit|slow_down|overload|server_error|unavailable|timeout", _own_words(body))
     return Failure(503 if is_passing else 400, body, headers)
 
 
-def _without_echoes(body: str) -> str:
-    """An error may quote the judged text, which must not decide what the error means."""
+def _own_words(body: str) -> str:
+    """An error's message, code and type. The rest may quote the judged text or the judge's reply.
 
-    def blanked(members: dict[str, Any]) -> dict[str, Any]:
-        return {key: "…" if key in _ECHOES else value for key, value in members.items()}
+    A gateway's message may hold its upstream's whole body.
+    """
 
+    def own(members: dict[str, Any]) -> dict[str, Any]:
+        kept = {key: value for key, value in members.items() if _OWN.fullmatch(key)}
+        return {key: _own_words(value) if isinstance(value, str) else value for key, value in kept.items()}
+
+    if not (opening := re.search(r'(\[\s*)?\{\s*"', body)):
+        return body
     try:
-        return json.dumps(json.loads(body, object_hook=blanked), ensure_ascii=False)
+        inside, end = json.JSONDecoder(object_hook=own).raw_decode(body, opening.start())
+        return body[: opening.start()] + json.dumps(inside, ensure_ascii=False) + body[end:]
     except (ValueError, RecursionError):
         return body
 
