@@ -71,3 +71,37 @@ def test_an_older_release_is_refused_and_a_newer_one_is_taken(tmp_path, version,
             print(error)
     """)
     assert said in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ("Path('langgraph-1.1.10.dist-info/METADATA').write_text('Name: langgraph\\nVersion: 1.1.10')", "shielded"),
+        ("del langgraph.callbacks.GraphCallbackHandler.on_interrupt", "shielded"),
+        ("del langgraph.callbacks.GraphCallbackHandler", "pip install 'langgraph>="),
+        ("del langgraph.cache.base.BaseCache.get", "pip install 'langgraph>="),
+    ],
+)
+def test_a_function_on_an_unsupported_release_is_shielded_or_refused(tmp_path, change, said):
+    if "METADATA" in change:
+        (tmp_path / "langgraph-1.1.10.dist-info").mkdir()
+    result = run_python(f"""
+        from pathlib import Path
+        import langgraph.cache.base, langgraph.callbacks
+        from langgraph.graph import START, MessagesState, StateGraph
+        from langgraph.store.memory import InMemoryStore
+        from scorekit import Scorekit, UsageError, scorer
+        def note(state, *, store):
+            store.put(("notes",), "a", dict(text="Hi"))
+        store = InMemoryStore()
+        graph = StateGraph(MessagesState).add_node(note).add_edge(START, "note").compile(store=store)
+        {change}
+        ask, one = lambda text: str(graph.invoke(dict(messages=[text]))), scorer(name="one")(lambda run: 1)
+        try:
+            assert Scorekit().evaluate([dict(input="Hi")], target=ask, scorers=[one]).summary["one"].mean == 1
+            print("shielded")
+        except UsageError as error:
+            print(error)
+        print("kept:", store.search(("notes",)))
+    """)
+    assert said in result.stdout and "kept: []" in result.stdout, result.stderr

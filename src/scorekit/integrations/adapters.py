@@ -1,9 +1,9 @@
 """Which adapter serves an object. A framework is imported only once the user has passed one of its objects."""
 
-import logging
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol, cast
 
@@ -16,6 +16,8 @@ from scorekit.live.wrappers import InputChoice
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 
 Scorers = Sequence[Scorer[Any, Any]]
+
+_SHIELDING_HOOKS = re.compile(r"agents\.run:|langgraph\.(cache|checkpoint|store|pregel:)")
 
 
 @dataclass(frozen=True)
@@ -71,16 +73,22 @@ def adapter_for(agent: object) -> Adapter:
 
 
 def _shield(framework: Framework) -> None:
-    if framework.writes_state_in in sys.modules:
-        framework.check()
+    """Takes only a few of the hooks, which a release that cannot be scored may still have."""
+    if framework.writes_state_in not in sys.modules:
+        return
+    try:
+        replace(framework, oldest="0", hooks=tuple(filter(_SHIELDING_HOOKS.match, framework.hooks))).check()
         import_module(f"{__package__}.{framework.adapter}").shield()
+    except (UsageError, ImportError) as error:
+        raise UsageError(
+            f"Scorekit cannot keep an experiment from changing the state that your app gives {framework.distribution}, "
+            "since this release lacks the hooks. Install a tested one: "
+            f"pip install '{framework.distribution}>={framework.oldest},<={framework.newest}'."
+        ) from error
 
 
 @shields.append
 def _shield_all() -> None:
     """A target that is a function may call any framework that the app has imported, or none of them."""
     for framework in FRAMEWORKS:
-        try:
-            _shield(framework)
-        except UsageError as error:
-            logging.getLogger("scorekit").warning("%s Until then, experiments can change the app's state.", error)
+        _shield(framework)
