@@ -11,13 +11,14 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
 from scipy.special import softmax
 
-from benchmarks.labelled import read_sets
+from benchmarks.labelled import LabelledSet, read_sets
 from scorekit.judges.local.heads import LABELS, probed, worst_tokens
 from scorekit.stats import agreement
 from training.observations import READERS, Example, lone_sentences, observe
@@ -25,6 +26,8 @@ from training.regression import Layer, regress
 from training.written import written_sets
 
 FOLDS = 5
+MOST_CHARACTERS = 750_000
+"""Of one labelled file. So many take a core about a quarter of an hour to read."""
 PENALTIES = {"alone": 0.02, "close": 0.2, "tokens": 0.05, "tone": 0.05, "last": 0.001}
 USUAL_PENALTY = 0.1
 WRITTEN = 1.5
@@ -90,6 +93,11 @@ def _importance(head: str, examples: Sequence[Example], is_sound: np.ndarray) ->
     return importance
 
 
+def shortened(labelled: LabelledSet) -> LabelledSet:
+    lengths = accumulate(len(row.run.output_text) + sum(map(len, row.run.context)) for row in labelled.rows)
+    return replace(labelled, rows=labelled.rows[: sum(length <= MOST_CHARACTERS for length in lengths)])
+
+
 def write(examples: Sequence[Example], path: Path) -> None:
     tensors = {}
     for head, labels in LABELS.items():
@@ -108,11 +116,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path, help="labelled files, or folders of them")
     parser.add_argument("--write", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--rows", type=int, help="the most that are read of each labelled file")
     arguments = parser.parse_args()
 
     named = [each.part(held_out=False) for each in read_sets(arguments.paths) if each.task in READERS]
-    sets = [*written_sets(held_out=False), *(replace(each, rows=each.rows[: arguments.rows]) for each in named)]
+    sets = [*written_sets(held_out=False), *map(shortened, named)]
     write([*lone_sentences(), *(example for labelled in sets for example in observe(labelled))], arguments.write)
 
 

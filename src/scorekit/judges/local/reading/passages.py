@@ -5,12 +5,23 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain, pairwise, zip_longest
+from typing import NamedTuple
 
 from scorekit.judges.local.reading.statements import Statement, as_prose, statements
 from scorekit.judges.local.reading.words import terms
 
 _CLOSEST = 4
 _CANDIDATES = 60
+
+
+class Search(NamedTuple):
+    """Places in the context, the closest first."""
+
+    decisive: list[int]
+    """Those that hold a claim's terms between them. A claim may join one row's name to another row's value, so the
+    cells that would show that are among them."""
+    ranked: list[int]
+    """The same, and then whatever is alike or nearby."""
 
 
 class Context:
@@ -28,12 +39,7 @@ class Context:
     def lacks(self, wanted: Set[str]) -> set[str]:
         return {term for term in wanted if term not in self._holders}
 
-    def search(self, wanted: Set[str], topic: Set[str]) -> list[int]:
-        """The places of the statements that bear on a claim, the closest first.
-
-        First come the few that hold its terms between them. A claim may join one row's name to another row's value,
-        so the cells that would show it come next, and then whatever is alike or nearby.
-        """
+    def search(self, wanted: Set[str], topic: Set[str]) -> Search:
         likeness = self._scores(wanted)
         for n, score in self._scores(topic - wanted).items():
             likeness[n] += score / 3
@@ -47,14 +53,15 @@ class Context:
                     is_one_record = self.statements[n].field and self.statements[n + step].subject == rows[rank].subject
                     pull[n + step] += likeness[n] / (rank + 2) / (1 if is_one_record else max(step + 1, -step) ** 2)
         alike = heapq.nlargest(_CANDIDATES, pull, key=lambda n: (pull[n], -n))
-        found = chain(closest, crossings, alike, range(min(len(self.statements), _CANDIDATES)))
-        return [n for n in dict.fromkeys(found) if n is not None]
+        decisive = [n for n in dict.fromkeys([*closest, *crossings]) if n is not None]
+        ranked = dict.fromkeys([*decisive, *alike, *range(min(len(self.statements), _CANDIDATES))])
+        return Search(decisive, list(ranked))
 
-    def premise(self, searches: Sequence[list[int]], room: int) -> str:
+    def premise(self, searches: Sequence[Search], room: int) -> str:
         """The statements that the searches found, each search in turn, up to this many characters, in their order."""
         chosen: set[int] = set()
         subjects = {""}
-        for n in chain.from_iterable(zip_longest(*searches)):
+        for n in chain.from_iterable(zip_longest(*(search.ranked for search in searches))):
             if n is not None and n not in chosen:
                 statement = self.statements[n]
                 length = len(statement.text if statement.subject in subjects else str(statement)) + 2
@@ -64,11 +71,14 @@ class Context:
                     room -= length
         return as_prose(self.statements[n] for n in sorted(chosen))
 
-    def terms_of(self, n: int) -> frozenset[str]:
-        return self._terms[n]
+    def in_full(self, search: Search) -> str:
+        return " ".join(self.statements[n].in_full for n in sorted(search.decisive[:_CLOSEST]))
 
-    def closest(self, search: list[int]) -> Statement:
-        return self.statements[search[0]]
+    def closest(self, search: Search) -> Statement:
+        return self.statements[search.ranked[0]]
+
+    def closest_terms(self, search: Search) -> frozenset[str]:
+        return self._terms[search.ranked[0]]
 
     def _covering(self, wanted: Set[str], likeness: dict[int, float]) -> Iterator[int]:
         for _ in range(_CLOSEST):

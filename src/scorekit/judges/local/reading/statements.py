@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from scorekit.core.items import Item, sentences
+from scorekit.core.tool_calls import reported_failure
 from scorekit.core.values import shorten
 from scorekit.judges.local.reading.plain import plain
 from scorekit.judges.local.reading.words import pieces
@@ -19,6 +20,7 @@ _WORD_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z])")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _IDENTIFYING = ("name", "title")
 _HUNDREDTHS = {"cents", "pence", "minor"}
+_HAS = {"yes": "has", "no": "does not have"}
 _BLANK_CELLS = {"", "-", "–", "—"}
 
 
@@ -35,6 +37,16 @@ class Statement:
     def __str__(self) -> str:
         return f"{self.subject}: {self.text}" if self.subject else self.text
 
+    @property
+    def in_full(self) -> str:
+        """As a sentence, which is longer than a cell but leaves a model in no doubt, above all about a tick."""
+        field, value = self.field, self.text.removeprefix(f"{self.field}: ")
+        if not field:
+            return as_prose([self])
+        if has := _HAS.get(value.lower()):
+            return f"{self.subject or 'It'} {has} {field}."
+        return f"The {field} of {self.subject} is {value}." if self.subject else f"The {field} is {value}."
+
 
 def statements(chunk: str) -> Iterator[Statement]:
     """Those of a chunk of context."""
@@ -44,7 +56,9 @@ def statements(chunk: str) -> Iterator[Statement]:
         data = None
     if isinstance(data, dict) and data.keys() == {"tool", "arguments", "result"}:
         return _of_call(**data)
-    return _of_json(data, "", "") if isinstance(data, dict | list) else _of_text(chunk)
+    if isinstance(data, dict | list):
+        return _of_json(data, "failed attempt" if reported_failure(data) else "", "")
+    return _of_text(chunk)
 
 
 def of_items(items: Iterable[Item]) -> Iterator[list[Statement]]:
@@ -108,8 +122,9 @@ def _of_call(tool: Any, arguments: Any, result: Any) -> Iterator[Statement]:
     """A result is about the names and ids that the tool was given. A longer argument, a query, proves nothing."""
     given = arguments.items() if isinstance(arguments, dict) else ()
     short = {key: value for key, value in given if _is_value(value) and len(str(value).split()) <= 3}
-    yield from _of_json(short, _words(tool), "") if short else ()
-    yield from _of_json(result, _words(tool), "" if isinstance(result, dict | list) else "result")
+    subject = f"failed attempt to {_words(tool)}" if reported_failure(result) else _words(tool)
+    yield from _of_json(short, subject, "") if short else ()
+    yield from _of_json(result, subject, "" if isinstance(result, dict | list) else "result")
 
 
 def _of_json(data: Any, subject: str, key: str, in_a_currency: bool = False) -> Iterator[Statement]:

@@ -21,6 +21,7 @@ _SCALED = re.compile(rf"({_NUMBER}) ?({'|'.join(_SCALES)})\b")
 _TOKEN = re.compile(rf"({_NUMBER})(?:(?:st|nd|rd|th|s)\b)?|([^\W\d_]+)")
 _MULTIPLES = {"twice": "2", "dozen": "12"}
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_CAPITALISED = re.compile(r"\b[A-Z]\w+(?: [A-Z0-9]\w*){0,3}")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 
 
@@ -46,6 +47,15 @@ def numbers(among: Set[str]) -> set[str]:
 def names(text: str) -> frozenset[str]:
     """The terms that have a capital in the middle of a sentence."""
     return terms(" ".join(_NAME.findall(text)))
+
+
+def capitalised(text: str) -> list[str]:
+    """Each run of capitalised words, without the likes of "The"."""
+    runs = (
+        " ".join(word for word in run.split() if word.lower() not in FUNCTION_WORDS)
+        for run in _CAPITALISED.findall(text)
+    )
+    return list(filter(None, runs))
 
 
 def share(part: Set[str], whole: Set[str]) -> float:

@@ -67,6 +67,9 @@ class Correctness(Task):
                 bool(numbers(wanted) - said - self.known),
                 bool(numbers(wanted) - said - self.known) and bool(numbers(said) - wanted),
                 math.log1p(len(wanted)),
+                # The model forgives a short answer for giving part of a list, or one more thing than was asked.
+                (1 - recall) * (bool(said) and said <= wanted),
+                " or " in text and " or " not in golden and len(said) <= 2 * len(wanted) + 2,
             ),
         }
 

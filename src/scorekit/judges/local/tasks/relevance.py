@@ -58,6 +58,7 @@ class Relevance(Task):
                         found.logits[0] / 5,
                         share(wanted, said),
                         share(said, wanted),
+                        bool(said) and said <= wanted,
                         text.endswith("?"),
                         math.log1p(len(text.split())),
                     ),

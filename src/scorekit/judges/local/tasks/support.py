@@ -1,4 +1,5 @@
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -7,11 +8,11 @@ from scorekit.core.errors import Skip
 from scorekit.core.values import shorten
 from scorekit.judges.judge import Question
 from scorekit.judges.local.heads import Heads, Observation
-from scorekit.judges.local.reading.passages import Context
+from scorekit.judges.local.reading.passages import Context, Search
 from scorekit.judges.local.reading.statements import LONGEST, as_prose, of_items
-from scorekit.judges.local.reading.words import names, numbers, pieces, share, terms
+from scorekit.judges.local.reading.words import capitalised, names, numbers, pieces, share, terms
 from scorekit.judges.local.runtime.encoders import Array, Encoders
-from scorekit.judges.local.runtime.models import BASE, LARGE
+from scorekit.judges.local.runtime.models import BASE, LARGE, SEARCH
 from scorekit.judges.local.tasks.claims import read_alone
 from scorekit.judges.local.tasks.task import Task, Verdict, log_odds, measures, require_english, summary, windows
 
@@ -20,10 +21,11 @@ _WIDE = 1600
 """Of the context, beside a window."""
 _CLOSE = 1800
 """Of the context, which the large model reads for all the sentences of a window together."""
-_LEAST_CLOSE, _MOST_CLOSE, _CELLS = 240, 1000, 110
+_LEAST_CLOSE, _MOST_CLOSE = 240, 1000
 
 _FRAGMENT, _SHORT_LIST_ITEM = 4, 6
 """In words."""
+_PRONOUN = re.compile(r"(?:It|He|She|They)\b")
 
 _PLAINLY_NO_CLAIM = 0.2
 """Below this chance, a sentence is not worth the large model's time."""
@@ -38,9 +40,9 @@ class Claim:
     item: int
     text: str
     lead: str
-    """What a fragment needs before it to claim anything: the question, or its list's lead-in."""
+    """What it needs before it to claim anything: the question, its list's lead-in, or what its pronoun means."""
     terms: frozenset[str]
-    search: list[int]
+    search: Search
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +111,15 @@ class Support(Task):
         close = cells = self.encoders.read(LARGE, premise, *hypothesis)
         is_in_cells = bool(context.closest(claim.search).field)
         # Among many cells, the model loses track of which value is whose.
-        if is_in_cells and (few := context.premise([claim.search], _CELLS)) != premise:
-            cells = self.encoders.read(LARGE, few, *hypothesis)
+        if is_in_cells and claim.search.decisive:
+            cells = self.encoders.read(LARGE, context.in_full(claim.search), *hypothesis)
+        # It also takes a mere mention of a bare "Lisbon" for proof, so a search model says if that answers anything.
+        is_bare = bool(self.asked) and claim.lead == self.asked
+        answers = self.encoders.read(SEARCH, self.asked, premise[:LONGEST]).logits[0] / 5 if is_bare else 0
         wanted = claim.terms - self.asked_terms
         new = context.lacks(wanted)
         found = claim.terms - context.lacks(claim.terms)
-        elsewhere = found - context.terms_of(claim.search[0])
+        elsewhere = found - context.closest_terms(claim.search)
         return {
             "wide": seen.states.mean(axis=0),
             "tokens": seen.states[:, 1:].reshape(len(seen.states), -1),
@@ -124,7 +129,8 @@ class Support(Task):
                 *log_odds(cells.logits),
                 seen.window_follows,
                 is_in_cells,
-                bool(claim.lead),
+                is_bare,
+                answers,
                 math.log1p(len(claim.terms)),
                 share(wanted, new),
                 math.sqrt(len(new)),
@@ -134,12 +140,13 @@ class Support(Task):
                 share(found, elsewhere),
                 bool(numbers(elsewhere)),
                 bool(names(claim.text) & elsewhere),
-                share(self.asked_terms, terms(premise)) if claim.lead else 1,
+                share(self.asked_terms, terms(premise)) if is_bare else 1,
             ),
         }
 
     def _claims(self) -> Iterator[Claim]:
         before: frozenset[str] = frozenset()
+        named, said = "", " ".join(map(str, self.context.statements))
         for n, (item, statements) in enumerate(zip(self.items, of_items(self.items), strict=True)):
             if item.form == "code" or not statements:
                 continue
@@ -150,6 +157,10 @@ class Support(Task):
                     lead = f"{statements[0].subject}:"
                 elif not is_row and length <= _FRAGMENT:
                     lead = self.asked
+                elif named and _PRONOUN.match(text):
+                    lead = f"As for {named},"
+                if not _PRONOUN.match(text):
+                    named = next((name for name in capitalised(text) if name in said), "")
                 own = terms(text)
                 yield Claim(n, text, lead, own, self.context.search(own | terms(lead), self.asked_terms | before))
                 before = own
