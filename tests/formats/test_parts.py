@@ -186,7 +186,10 @@ def test_calls_are_not_lost_to_a_repeated_id_or_to_text_beside_their_results():
 
 @pytest.mark.parametrize(
     "text",
-    ["<think>Ottawa?</think>Toronto", "\n<thinking>Ottawa?</thinking>\n\nToronto", "Ottawa?\n</think>\n\nToronto"],
+    [
+        *("<think>Ottawa?</think>Toronto", "\n<thinking>Ottawa?</thinking>\n\nToronto", "Ottawa?\n</think>\n\nToronto"),
+        *("```\nx\n``` Ottawa?\n</think>\n\nToronto", "[1] Ottawa?</think>\nToronto", "Ottawa?</think>Toronto"),
+    ],
 )
 def test_reasoning_in_tags_is_not_the_answer(text):
     for output in (text, typed("assistant", text)):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from scorekit.core.formats.reader import are_parts, is_text_block, read_call, read_messages, read_parts, read_result
+from scorekit.core.formats.reader import are_parts, is_block, read_call, read_messages, read_parts, read_result
 from scorekit.core.formats.streams import OPENING_CHUNKS, read_stream
-from scorekit.core.parts import Result, Said, joined
+from scorekit.core.formats.structures import answer_field, holds_call, holds_reply, unwrapped
+from scorekit.core.parts import Result, Said, Stated, Unknown, as_answer, joined
 from scorekit.core.tool_calls import ToolCall
 from scorekit.core.transcript import Message, Transcript, settle
 from scorekit.core.values import as_text, from_json
@@ -14,9 +15,11 @@ __all__ = [
     "ToolCall",
     "Transcript",
     "read_reply",
+    "read_structure",
     "read_text",
     "read_tool_call",
     "read_transcript",
+    "resembles_reply",
     "text_of",
 ]
 
@@ -32,18 +35,34 @@ def read_reply(value: Any, asked: Transcript | None = None) -> Transcript | None
 
     A reply that does not repeat the conversation goes on with `asked`.
     """
+    value = unwrapped(value)
     messages = None if _are_langchain_chunks(value) else read_messages(value)
     if messages is None and _are_chunks(value) and (streamed := read_stream(value)):
         messages = read_messages(streamed.messages)
-    if messages is None and (are_parts(value) or is_text_block(value)):
+    if messages is None and (are_parts(value) or is_block(value)):
         messages = [Said("assistant", read_parts(value))]
     if messages is None:
         return None
+    if isinstance(value, dict) and "messages" in value and "object" not in value:
+        messages += _beside_the_messages(value, messages)
     alone = _continued(Transcript(), messages)
     if asked is None or alone.question is not None:
         return alone
     asked.answer = None
     return _continued(asked, messages)
+
+
+def read_structure(value: Any) -> tuple[str, list[ToolCall]]:
+    """The answer and the calls of an output that is not made of messages, as far as they can be known."""
+    if holds_reply(value):
+        return Unknown("a model's reply inside other data").text, []
+    unknown = Unknown("a tool call inside other data").text
+    return as_answer(value), [ToolCall(unknown)] if holds_call(value) else []
+
+
+def resembles_reply(value: Any) -> bool:
+    """Whether it would be read as messages, with nothing in it that a provider made."""
+    return read_reply(value) is not None and not holds_reply(value) and not holds_call(value)
 
 
 def read_text(value: Any) -> str:
@@ -76,6 +95,17 @@ def _continued(transcript: Transcript, messages: list[Said]) -> Transcript:
     for said in messages:
         transcript.add(said)
     return transcript
+
+
+def _beside_the_messages(state: dict[str, Any], messages: list[Said]) -> list[Said]:
+    """A graph may keep its answer in another field."""
+    if name := answer_field(state):
+        said = read_reply(state[name])
+        return [Said(None, [Stated(name, (said.answer or "") if said else read_structure(state[name])[0])])]
+    others = [key for key in state if key != "messages" and state[key]]
+    if others and (not messages or messages[-1].role in ("user", "system")):
+        return [Said(None, [Stated(others[-1], Unknown(f"which of {', '.join(others)} is the answer").text)])]
+    return []
 
 
 def _are_chunks(value: Any) -> bool:

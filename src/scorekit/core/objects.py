@@ -1,6 +1,7 @@
 """What may be kept of an object. Its attributes may be keys and connections, so an unknown one leaves only its name."""
 
 import dataclasses
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,6 +17,17 @@ _MACHINERY = (
     *("semantic_kernel.", "smolagents.", "strands."),
 )
 """These frameworks' dataclasses and models look like a user's own, but hold agents, clients and dependencies."""
+_SDKS = re.compile(
+    r"(openai|anthropic|google\.(genai|adk)|ollama|mcp|mcp_types|langchain\w*|langgraph"
+    r"|cohere|groq|huggingface_hub|litellm|mistralai|together)\."
+)
+_MODULES_OF_DATA = re.compile(r"(types|\.(models|streaming|messages|outputs|documents|agents|prompt_values))\b")
+_SETTINGS = ("Config", "Options", "Params", "Parameters", "Settings")
+_GOOGLES_DATA = re.compile(
+    r"(GenerateContent|Function|Llm)Response|Candidate|Content|Part|FunctionCall|Event|Blob|File(Data)?"
+    r"|ExecutableCode|CodeExecutionResult|SafetyRating|(Grounding|Citation)\w*|\w+Metadata"
+)
+"""It keeps replies and settings, with their headers and keys, in one module."""
 
 
 def contents(value: Any, field: str = "") -> object:
@@ -26,7 +38,8 @@ def contents(value: Any, field: str = "") -> object:
         return convert(value)
     if not _is_machinery(value.__class__):
         if hasattr(value, "model_dump"):
-            return value.model_dump(warnings=False)
+            dump = value.model_dump(warnings=False)
+            return _with_others_objects(dump, value) if is_own(value) else dump
         if dataclasses.is_dataclass(value):
             return {each.name: getattr(value, each.name) for each in dataclasses.fields(value) if each.repr}
     if hasattr(value, "tolist"):
@@ -48,6 +61,18 @@ def is_opaque(value: Any) -> bool:
     return isinstance(value, str) and value.startswith("[unreadable ") and value[12:-1].isidentifier()
 
 
+def opaque_in(value: Any) -> str | None:
+    """The class's name of the first unknown object in a snapshot."""
+    if isinstance(value, list | dict):
+        return next(filter(None, map(opaque_in, value.values() if isinstance(value, dict) else value)), None)
+    return value[12:-1] if is_opaque(value) else None
+
+
+def is_own(value: Any) -> bool:
+    """Whether it is a dataclass or a model that the user wrote."""
+    return _is_own(value.__class__)
+
+
 def message_of(error: BaseException) -> str:
     """What an exception says, without the unknown objects that it was raised with."""
     return _without_objects(str(error), error.args)
@@ -65,8 +90,43 @@ def class_names(kind: type) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
+def _is_own(kind: type) -> bool:
+    has_fields = hasattr(kind, "model_dump") or dataclasses.is_dataclass(kind)
+    return has_fields and not (_sdk_bases(kind) or _is_machinery(kind) or kind.__module__.startswith("scorekit."))
+
+
+@lru_cache(maxsize=1024)
 def _is_machinery(kind: type) -> bool:
+    if (bases := _sdk_bases(kind)) and not any(map(_is_sdks_data, bases)):
+        return True
     return any(f"{base.__module__}.".startswith(_MACHINERY) for base in kind.__mro__ if _is_real(base))
+
+
+def _sdk_bases(kind: type) -> list[type]:
+    """Users also build their own models on an SDK's base."""
+    bases = (base for base in kind.__mro__ if base.__name__ not in ("BaseModel", "Serializable"))
+    return [base for base in bases if _SDKS.match(f"{base.__module__}.")]
+
+
+def _is_sdks_data(kind: type) -> bool:
+    if kind.__module__.startswith("google."):
+        return _GOOGLES_DATA.fullmatch(kind.__name__) is not None
+    return bool(_MODULES_OF_DATA.search(kind.__module__)) and not kind.__name__.endswith(_SETTINGS)
+
+
+def _with_others_objects(dump: Any, value: Any) -> Any:
+    """A model dumps all that it holds, so the SDKs' objects are put back, to be read by their own rules."""
+    if not isinstance(dump, dict | list | tuple):
+        return dump
+    if _is_machinery(value.__class__) or _sdk_bases(value.__class__):
+        return value
+    value = value.root if "pydantic.RootModel" in class_names(value.__class__) else value
+    if isinstance(dump, dict):
+        fields = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+        extras = getattr(value, "__pydantic_extra__", None) or {}
+        return {key: _with_others_objects(each, fields.get(key, extras.get(key))) for key, each in dump.items()}
+    is_alike = isinstance(value, list | tuple) and len(value) == len(dump)
+    return list(map(_with_others_objects, dump, value)) if is_alike else dump
 
 
 def _is_real(base: type) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from scorekit.core.values import shorten
+from scorekit.core.objects import opaque_in
+from scorekit.core.values import as_text, shorten
 
 ABANDONED = "it was abandoned before the reply was complete"
 PAUSED = "it paused to wait for an approval or other input"
@@ -55,6 +56,14 @@ class Unfinished:
 
 
 @dataclass(slots=True)
+class Stated:
+    """A field beside the messages that may be the answer."""
+
+    name: str
+    text: str
+
+
+@dataclass(slots=True)
 class Unknown:
     kind: str
 
@@ -64,7 +73,7 @@ class Unknown:
         return f"{UNKNOWN}{shorten(self.kind.replace('⟧', ''), 60)}⟧"
 
 
-Part = Text | Call | Result | Step | Unfinished | Unknown
+Part = Text | Call | Result | Step | Unfinished | Stated | Unknown
 Parts = Sequence[Part]
 """Reasoning and bookkeeping are no parts at all."""
 
@@ -81,6 +90,11 @@ def unknown_in(text: Any) -> str | None:
     """The kind of the first unknown part that this text stands for."""
     found = _UNKNOWN.search(text) if isinstance(text, str) and UNKNOWN in text else None
     return found[1] if found else None
+
+
+def as_answer(value: Any) -> str:
+    """Structured output as text. With an unknown object anywhere in it, nobody can say what it says."""
+    return Unknown(name).text if (name := opaque_in(value)) else as_text(value)
 
 
 def media(kind: str) -> Parts:

@@ -92,4 +92,6 @@ _CONVERTERS: dict[str, Callable[[Any], object]] = {
     "langgraph.GraphOutput": _graph_output,
     "google.GenerateContentResponse": _gemini_model,
     "google.Content": _gemini_model,
+    "google.Candidate": lambda candidate: {"finish_reason": None, **_gemini_model(candidate)},
+    "google.FunctionCall": lambda call: {"type": "function_call", "id": None, **_gemini_model(call)},
 }

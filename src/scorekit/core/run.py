@@ -10,14 +10,24 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from scorekit.core.errors import LimitError, UsageError, did_you_mean
 from scorekit.core.formats.reader import kind_of
-from scorekit.core.messages import Message, ToolCall, Transcript, read_reply, read_text, read_tool_call, read_transcript
+from scorekit.core.messages import (
+    Message,
+    ToolCall,
+    Transcript,
+    read_reply,
+    read_structure,
+    read_text,
+    read_tool_call,
+    read_transcript,
+    resembles_reply,
+)
 from scorekit.core.objects import is_opaque
 from scorekit.core.parts import ABANDONED as ABANDONED
 from scorekit.core.parts import PAUSED as PAUSED
 from scorekit.core.parts import Unknown
 from scorekit.core.transcript import without_reasoning
 from scorekit.core.usage import Usage
-from scorekit.core.values import as_text, listed, snapshot
+from scorekit.core.values import OwnDict, OwnList, as_text, listed, snapshot
 
 HISTORY_TURNS = 100
 """How many earlier runs of its thread a run is scored with."""
@@ -51,6 +61,7 @@ class RunFields(TypedDict, total=False):
     unreadable: str | None
     expected_is_redacted: bool
     expected_tools_is_redacted: bool
+    output_is_structured: bool
 
 
 _CONTAINERS = ("input", "output", "expected", "context", "tool_calls", "expected_tools", "history", "metadata")
@@ -99,6 +110,8 @@ class Run:
     """Why a field was left out, such as its size. Every score of such a run is an error."""
     expected_is_redacted: bool = False
     expected_tools_is_redacted: bool = False
+    output_is_structured: bool = False
+    """Set for an output of the user's own class that, once stored as plain values, would pass for messages."""
 
     def __init__(self, **fields: Unpack[RunFields]) -> None:
         own = self.__dict__
@@ -209,11 +222,13 @@ class Run:
         """A run with these fields changed. What was filled from the old ones is filled afresh."""
         kept = self.to_dict()
         if fields.keys() & {"input", "output", "tool_calls"}:
-            said = Run(input=self.input, output=self.output)
+            said = Run(input=self.input, output=self.output, output_is_structured=self.output_is_structured)
             filled = {name: getattr(said, name) for name in ("history", "instructions", "tool_calls", "error")}
             for name, value in (filled | {"context": _results(self.tool_calls)}).items():
                 if getattr(self, name) == value:
                     kept.pop(name, None)
+        if "output" in fields:
+            kept.pop("output_is_structured", None)
         merged: dict[str, Any] = {**kept, **fields}
         return Run(**merged)
 
@@ -230,13 +245,18 @@ class Run:
 
     def _read_output(self, asked: Transcript | None) -> Transcript | None:
         own, output = self.__dict__, self.output
-        if type(output) is str and output[:1] != "[":
+        if isinstance(output, OwnDict | OwnList):
+            output = own["output"] = dict(output) if isinstance(output, dict) else list(output)
+            if resembles_reply(output):
+                own["output_is_structured"] = True
+        if type(output) is str and not is_opaque(output):
             own["_answer"] = without_reasoning(output) if "<" in output else output
-        elif replied := read_reply(output, asked):
+        elif not self.output_is_structured and (replied := read_reply(output, asked)):
             own["_question"], own["_answer"] = replied.question or self.input_text, replied.answer
             return replied
         elif output is not None:
-            own["_answer"] = Unknown(kind).text if (kind := _only_objects(output)) else as_text(output)
+            own["_answer"], calls = read_structure(output)
+            own["tool_calls"] = self.tool_calls or calls
         return None
 
     def _fill_from(self, asked: Transcript | None, replied: Transcript | None) -> None:
@@ -253,14 +273,6 @@ class Run:
             is_saved_whole = (self.input is None or self.output is None) and not self.error
             if is_saved_whole and [call.name for call in self.tool_calls] == [call.name for call in calls]:
                 own["_earlier_calls"] = last.earlier_calls
-
-
-def _only_objects(value: Any) -> str | None:
-    """The name of the first, if a snapshot holds unknown objects and nothing else."""
-    if not isinstance(value, list | dict):
-        return kind_of(value) if is_opaque(value) else None
-    members = list(value.values()) if isinstance(value, dict) else value
-    return _only_objects(members[0]) if members and all(map(_only_objects, members)) else None
 
 
 def _results(calls: list[ToolCall]) -> list[str]:
@@ -335,7 +347,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("tool_calls", "expected_tools"), _tool_calls),
     "context": _chunks,
     "error": _error,
-    **dict.fromkeys(("expected_is_redacted", "expected_tools_is_redacted"), bool),
+    **dict.fromkeys(("expected_is_redacted", "expected_tools_is_redacted", "output_is_structured"), bool),
     "history": _history,
     "instructions": lambda value: "\n".join(map(as_text, listed(value))),
     "metadata": _metadata,

@@ -2,11 +2,14 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from io import IOBase
+from itertools import groupby, pairwise
 from typing import Any
 
 from scorekit.core.formats.streams import read_stream
+from scorekit.core.formats.structures import holds_call, holds_reply
 from scorekit.core.messages import read_transcript
 from scorekit.core.objects import class_names, is_opaque
+from scorekit.core.parts import unknown_in
 
 
 def assemble(chunks: Sequence[Any]) -> Any:
@@ -15,10 +18,18 @@ def assemble(chunks: Sequence[Any]) -> Any:
         return b"".join(chunks)
     if all(isinstance(chunk, str) and not is_opaque(chunk) for chunk in chunks):
         return "".join(chunks)
+    chunks = _with_pieces_joined(chunks)
     if (streamed := read_stream(chunks)) is None:
         return chunks[0] if len(chunks) == 1 else list(chunks)
     said = read_transcript(streamed.messages)
-    if said is None or said.tool_calls or said.instructions or said.unfinished or said.question:
+    if (
+        said is None
+        or said.tool_calls
+        or said.instructions
+        or said.unfinished
+        or said.question
+        or unknown_in(said.answer)
+    ):
         return streamed.messages
     return said.answer or ""
 
@@ -64,6 +75,35 @@ def chunks_of(value: Any) -> Any:
     if _is_manager(stream):
         return _entered(stream) if hasattr(stream, "__enter__") else _aentered(stream)
     return iter(stream)
+
+
+def _with_pieces_joined(chunks: Sequence[Any]) -> list[Any]:
+    """An app may send each piece of text as a message. Among whole messages it stays one, and else it is text."""
+    if sum(map(_is_piece, chunks)) < 2:
+        return list(chunks)
+    has_messages = any(isinstance(each, dict) and "role" in each and not _is_piece(each) for each in chunks)
+    joined: list[Any] = []
+    for are_pieces, group in groupby(chunks, _is_piece):
+        if are_pieces:
+            text = _text_of([piece["content"] for piece in group])
+            joined.append({"role": "assistant", "content": text} if has_messages else text)
+        else:
+            joined += group
+    return joined
+
+
+def _is_piece(chunk: Any) -> bool:
+    match chunk:
+        case {"role": "assistant", "content": str(), **rest}:
+            return not holds_reply(chunk) and not holds_call(rest)
+    return False
+
+
+def _text_of(pieces: list[str]) -> str:
+    """Some apps send all the text so far each time, or once more at the end."""
+    is_growing = pieces[0] != pieces[-1] and all(later.startswith(earlier) for earlier, later in pairwise(pieces))
+    is_repeated = len(pieces) > 2 and "".join(pieces[:-1]) == pieces[-1]
+    return pieces[-1] if is_growing or is_repeated else "".join(pieces)
 
 
 def _is_a(value: Any, name: str) -> bool:

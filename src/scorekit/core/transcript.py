@@ -4,12 +4,28 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from scorekit.core.parts import Call, Part, Parts, Result, Said, Step, Text, Unfinished, Unknown, joined, unknown_in
+from scorekit.core.parts import (
+    Call,
+    Part,
+    Parts,
+    Result,
+    Said,
+    Stated,
+    Step,
+    Text,
+    Unfinished,
+    Unknown,
+    joined,
+    unknown_in,
+)
 from scorekit.core.tool_calls import FAILED, ToolCall, is_failure_notice, reported_failure
 from scorekit.core.values import as_text, from_json
 
 _REASONING = re.compile(r"(?:\s*<(think|thinking)>.*?(?:</\1>|\Z))+\s*", re.S)
-_END_OF_REASONING = re.compile(r"(?:^</think>$|</think>\n\n)\s*", re.M)
+_END_OF_REASONING = re.compile(
+    r"""(?: (?<![ `'"]) </think> | (?<=[.!?][ ]) </think> | </think> (?=[ ]*\r?\n) ) \s*""", re.X
+)
+"""Inside a sentence or in quotes, the tag is only spoken of."""
 
 
 @dataclass(slots=True)
@@ -91,7 +107,7 @@ class Transcript:
                 spoken, self.answer = [], None
                 # Such a message keeps each result beside its call, though all of a step's calls came first.
                 self._is_calling |= has_steps and was_calling
-        if (text := joined(spoken)) is not None:
+        if not any(isinstance(part, Stated) for part in said.parts) and (text := joined(spoken)) is not None:
             self.answer = without_reasoning(text)
 
     def _use(self, part: Part) -> None:
@@ -105,6 +121,10 @@ class Transcript:
                 self._is_calling = False
             case Unfinished(why):
                 self.unfinished = why
+            case Stated(name, text) if self.answer is None or not self.answer.strip():
+                self.answer = without_reasoning(text)
+            case Stated(name, text) if without_reasoning(text).strip() != (self.answer or "").strip():
+                self.answer = Unknown(f"{name}, a field beside the reply").text
             case Unknown():
                 self.tool_calls.append(ToolCall(part.text, result=part.text))
 
@@ -145,6 +165,9 @@ def without_reasoning(text: str) -> str:
         return text
     if found := _REASONING.match(text):
         return text[found.end() :]
-    found = _END_OF_REASONING.search(text) if "</think>" in text else None
-    is_quoted = found and any(sign in text[: found.start()] for sign in ("<think>", "```"))
-    return text[found.end() :] if found and not is_quoted else text
+    fences, at = 0, 0
+    for found in _END_OF_REASONING.finditer(text.partition("<think>")[0]) if "</think>" in text else ():
+        fences, at = fences + text.count("```", at, found.start()), found.start()
+        if fences % 2 == 0 or text.find("```", at) < 0:
+            return text[found.end() :]
+    return text

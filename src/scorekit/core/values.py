@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any
 
 from scorekit.core.errors import LimitError
-from scorekit.core.objects import contents
+from scorekit.core.objects import contents, is_own
 
 MAX_CHARACTERS = 10_000_000
 MAX_VALUES = 200_000
@@ -19,6 +19,14 @@ _BASE64 = re.compile(r"[\w+/=-]{64,}", re.ASCII)
 _DATA_URL = re.compile(r"data:([\w.+/-]+);base64,[A-Za-z0-9+/=]{64,}")
 
 
+class OwnDict(dict[str, Any]):
+    """The snapshot of an output whose class shows that it is the user's data, whatever its keys are."""
+
+
+class OwnList(list[Any]):
+    """That of a list of them."""
+
+
 def snapshot(value: object, *, field: str = "") -> Any:
     """A deep copy that JSON can hold. Media and unknown objects become placeholders, and a cycle the text "[cycle]".
 
@@ -27,7 +35,12 @@ def snapshot(value: object, *, field: str = "") -> Any:
     """
     if value is None or (type(value) is str and len(value) < 64 and value.isascii()):
         return value
-    return _Snapshot(field).take(value)
+    taken = _Snapshot(field).take(value)
+    if field == "output" and isinstance(taken, dict | list):
+        members = value if isinstance(value, list | tuple) else ()
+        if any(isinstance(each, OwnDict | OwnList) or is_own(each) for each in (value, *members)):
+            return OwnDict(taken) if isinstance(taken, dict) else OwnList(taken)
+    return taken
 
 
 def as_text(value: Any) -> str:

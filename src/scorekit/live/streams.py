@@ -31,7 +31,7 @@ class Chunks(list[Any]):
             self.append(chunk)
         elif self._call.kept:
             try:
-                self.append(snapshot(chunk))
+                self.append(snapshot(chunk, field="output"))
             except Exception as error:
                 self._call.note(unreadable=f"A chunk of the reply cannot be kept: {describe(error)}.")
 

@@ -56,7 +56,7 @@ def chunk(value: Any, draft: Draft) -> bool:
     match value:
         case {"type": "message_start", "message": dict(message)}:
             draft.end_message()
-            draft.is_complete, draft.notes["anthropic"] = False, True
+            draft.is_complete, draft.is_open, draft.notes["anthropic"] = False, True, True
             for index, block in enumerate(listed(message.get("content"))):
                 _begin(index, block, draft)
         case {"type": "content_block_start", "content_block": block}:
@@ -64,7 +64,7 @@ def chunk(value: Any, draft: Draft) -> bool:
         case {"type": "content_block_delta", "delta": dict(delta)}:
             _extend(value.get("index"), delta, draft)
         case {"type": "message_stop"} | {"type": "message_delta", "delta": {"stop_reason": str()}}:
-            draft.end_message()
+            draft.stop(value.get("delta"))
         case {"type": "content_block_stop" | "message_delta"}:
             pass
         case {"type": kind} if kind in _HELPER_EVENTS and "anthropic" in draft.notes:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scorekit.core.formats.draft import Draft, failed
+from scorekit.core.formats.draft import Draft, blocked, failed
 from scorekit.core.parts import Blocks, Call, Parts, Result, Text, media
 from scorekit.core.values import as_text, listed
 
@@ -45,20 +45,20 @@ def _texts(blocks: list[Any]) -> list[str]:
 def messages(value: dict[str, Any]) -> list[Any] | None:
     match value:
         case {"output": {"message": {"role": str(), "content": list()} as message}}:
-            return [message]
+            return [message, *blocked(value)]
     return None
 
 
 def chunk(value: Any, draft: Draft) -> bool:
     match value:
         case {"messageStart": dict()}:
-            draft.notes["bedrock"] = True
+            draft.notes["bedrock"] = draft.is_open = True
         case {"contentBlockStart": {"start": dict(piece)} as event} | {
             "contentBlockDelta": {"delta": dict(piece)} as event
         }:
             _add_piece(event.get("contentBlockIndex"), piece, draft)
-        case {"messageStop": dict()}:
-            draft.end_message()
+        case {"messageStop": dict(event)}:
+            draft.stop(event)
         case {"contentBlockStop": dict()}:
             pass
         case {"metadata": dict()} if "bedrock" in draft.notes:

@@ -2,9 +2,15 @@
 
 from typing import Any
 
-from scorekit.core.values import as_text, from_json, listed
+from scorekit.core.values import as_text, first, from_json, listed
 
 Fields = dict[str, Any]
+
+_BAD_ENDS = (
+    *("content_filter", "content-filter", "content_filtered", "refusal", "guardrail_intervened", "error"),
+    *("safety", "recitation", "blocklist", "prohibited_content", "spii", "image_safety"),
+    *("malformed_function_call", "malformed_model_output", "malformed_tool_use"),
+)
 
 
 def unfinished(why: str) -> Fields:
@@ -14,6 +20,20 @@ def unfinished(why: str) -> Fields:
 def failed(error: Any) -> Fields:
     message = error.get("message") if isinstance(error, dict) else None
     return unfinished(f"the provider gave no whole reply: {as_text(message or error)}")
+
+
+def blocked(fields: Any) -> list[Fields]:
+    """The failure, if these fields say that the provider blocked the reply or broke it off."""
+    if not isinstance(fields, dict):
+        return []
+    details = fields.get("incomplete_details")
+    reason = first(fields, "finish_reason", "finishReason", "stop_reason", "stopReason")
+    reason = details.get("reason") if isinstance(details, dict) else reason
+    return [failed(reason)] if as_text(reason).lower() in _BAD_ENDS else []
+
+
+def stated(name: str, value: Any) -> Fields:
+    return {"type": "scorekit.stated", "name": name, "value": value}
 
 
 def unknown(kind: Any) -> Fields:
@@ -33,6 +53,12 @@ class Draft:
         self._calls: dict[Any, Fields] = {}
         self.is_complete = False
         """Whether the provider has said that the reply is over."""
+        self.is_open = False
+        """Whether the provider has begun a reply, and owes its stop event."""
+        self.has_unknown = False
+        """An unknown event may have been the stop event."""
+        self.state: Fields = {}
+        """A graph's fields, as far as the stream shows them."""
         self.is_typed = False
         """Whether every event of this stream should be one that its format knows."""
         self.notes: Fields = {}
@@ -64,6 +90,7 @@ class Draft:
                     self.part(part)
 
     def unknown(self, kind: Any) -> None:
+        self.has_unknown = True
         self.part(unknown(kind))
 
     def part(self, part: Any) -> None:
@@ -94,12 +121,20 @@ class Draft:
         self._parts = self._parts_by_writer.get(writer)
         self._parts_by_writer[writer] = self._writing()
 
+    def stop(self, event: Any, is_over: Any = True) -> None:
+        """Takes note of an event that says whether the reply is over, and why."""
+        if failure := blocked(event):
+            self.add(*failure)
+        if is_over:
+            self.end_message()
+        self.is_open = not self.is_complete
+
     def end_message(self) -> None:
         """Text runs on into the model's next reply, as it does for the one who reads the stream. Calls do not."""
         self._parts_by_writer = {key: parts for key, parts in self._parts_by_writer.items() if parts is not self._parts}
         if self._has_calls():
             self._parts = None
-        self._calls, self.is_complete = {}, True
+        self._calls, self.is_complete, self.is_open = {}, True, False
 
     def replace(self, start: int, messages: list[Any]) -> None:
         """Whole messages take the place of what was gathered from this position on."""

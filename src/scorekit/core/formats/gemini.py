@@ -9,6 +9,7 @@ from scorekit.core.values import as_text, listed
 
 _HUMP = re.compile("(?<=[a-z])[A-Z]")
 _BESIDE_THE_CONTENT = ("thought", "thought_signature", "media_resolution", "media_processing")
+_OF_AN_EMPTY_CANDIDATE = {"finish_reason", "finish_message", "index", "safety_ratings", "citation_metadata", "content"}
 _NORMAL_ENDS = (None, "STOP", "MAX_TOKENS", "FINISH_REASON_UNSPECIFIED")
 
 
@@ -81,8 +82,7 @@ def chunk(value: Any, draft: Draft) -> bool:
                 draft.part(each)
     if failure := _failure(fields, candidate):
         draft.add(*failure)
-    if candidate.get("finish_reason"):
-        draft.end_message()
+    draft.stop(None, failure or candidate.get("finish_reason"))
     return True
 
 
@@ -94,6 +94,10 @@ def _candidate(response: dict[str, Any]) -> dict[str, Any] | None:
             return fields if fields.keys() & {"finish_reason"} or "parts" in _fields(fields.get("content")) else None
         case {"prompt_feedback": feedback} if "block_reason" in _fields(feedback):
             return {}
+        case {"content": {"role": "model", "parts": list()}} if "author" not in response:  # One by itself.
+            return response
+        case {"finish_reason": str(reason)} if reason.isupper() and response.keys() <= _OF_AN_EMPTY_CANDIDATE:
+            return response
     return None
 
 

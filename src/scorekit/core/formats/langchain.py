@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scorekit.core.formats.draft import Draft, assistant, unfinished
-from scorekit.core.parts import PAUSED, Call, Parts, Result
+from scorekit.core.formats.draft import Draft, assistant, blocked, unfinished
+from scorekit.core.parts import PAUSED, Call, Parts, Result, as_answer
 from scorekit.core.values import as_text, listed
 
 _ROLES = {
@@ -26,7 +26,10 @@ def role(message: dict[str, Any]) -> str | None:
 def message(value: Any) -> Any:
     """A message that is a pair or was serialised, in the usual shape. Anything else stays as it is."""
     match value:
-        case ["user" | "human" | "assistant" | "ai" | "model" | "system" | "developer" | "tool" as speaker, content]:
+        case [
+            "user" | "human" | "assistant" | "ai" | "model" | "system" | "developer" | "tool" as speaker,
+            content,
+        ] if isinstance(content, str | list):
             return {"role": speaker, "content": content}
         case {"lc": 1, "id": [*_, str(name)], "kwargs": dict(fields)} if name.endswith("Message"):
             return {"type": name.removesuffix("Message").lower(), **fields}
@@ -50,7 +53,7 @@ def messages(value: dict[str, Any]) -> list[Any] | None:
         case {"__interrupt__": [_, *_]}:
             return [*listed(value.get("messages")), unfinished(PAUSED)]
         case {"messages": [{"type": str()}, *_] as said, "structured_response": answer} if answer is not None:
-            return [*said, assistant(as_text(answer))]
+            return [*said, assistant(as_answer(answer))]
         case {"generations": [[{"message": dict(said)}, *_], *_] | [{"message": dict(said)}, *_]}:
             return [said]
     return None
@@ -78,20 +81,25 @@ def chunk(value: Any, draft: Draft) -> bool:
                 chunk(data.get("output"), draft)
         case {"messages": [{"type": str(), "additional_kwargs": _}, *_] as said}:
             draft.replace(0, messages(value) or said)
+            draft.state = value
         case {"__interrupt__": [_, *_]}:
             draft.add(unfinished(PAUSED))
         case dict() if written := _written(value):
             _add_whole(written, draft)
+            draft.state = draft.state | {key: each for change in _changes(value) for key, each in change.items()}
         case _:
             return False
     return True
 
 
+def _changes(updates: dict[str, Any]) -> list[dict[str, Any]]:
+    return [change for update in updates.values() for change in listed(update) if isinstance(change, dict)]
+
+
 def _written(updates: dict[str, Any]) -> list[Any]:
-    """The messages among nodes' updates to the state."""
-    changes = [change for update in updates.values() for change in listed(update) if isinstance(change, dict)]
-    said = [each for change in changes for each in listed(change.get("messages"))]
-    return [each for each in said if isinstance(each, dict) and "additional_kwargs" in each and "content" in each]
+    """The messages among nodes' updates to the state, which are as each node spelt them."""
+    said = [message(each) for change in _changes(updates) for each in listed(message(change.get("messages")))]
+    return [each for each in said if isinstance(each, dict) and ("role" in each or role(each))]
 
 
 def _add_whole(said: list[dict[str, Any]], draft: Draft) -> None:
@@ -120,5 +128,7 @@ def _add_piece(piece: dict[str, Any], draft: Draft) -> None:
             draft.whole_call(call.get("id"), call["name"], call.get("args"))
         else:
             draft.call(call.get("index"), call.get("id"), call.get("name"), call.get("args"))
+    if failure := blocked(piece.get("response_metadata")):
+        draft.add(*failure)
     if piece.get("chunk_position") == "last":
         draft.end_message()

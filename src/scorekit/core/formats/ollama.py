@@ -22,6 +22,5 @@ def chunk(value: Any, draft: Draft) -> bool:
     for call in listed(said[0].get("tool_calls")):
         function = call.get("function") or {}
         draft.whole_call(call.get("id"), function.get("name"), function.get("arguments"))
-    if value["done"]:
-        draft.end_message()
+    draft.stop(value, value["done"])
     return True

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from scorekit.core.formats.draft import Draft, assistant, failed
+from scorekit.core.formats.draft import Draft, assistant, blocked, failed
 from scorekit.core.parts import Call, Parts
 from scorekit.core.values import listed
 
+_DELTA = {"content", "function_call", "refusal", "role", "tool_calls"}
 _HELPER_EVENTS = ("content.", "refusal.", "tool_calls.function.", "logprobs.")
 """`.stream()` repeats each chunk's content as events of these types."""
 
@@ -22,9 +23,11 @@ def part(value: dict[str, Any]) -> Parts | None:
 def messages(value: dict[str, Any]) -> list[Any] | None:
     match value:
         case {"choices": [{"message": dict(message)} as choice, *_]} if "role" in message or "object" in value:
-            return [assistant(None) | message, *([failed(choice["error"])] if choice.get("error") else [])]
-        case {"object": "text_completion", "choices": [{"text": str(text)}, *_]}:
-            return [assistant(text)]
+            return [assistant(None) | message, *([failed(choice["error"])] if choice.get("error") else blocked(choice))]
+        case {"message": {"role": "assistant"}, "finish_reason": _}:
+            return messages({"choices": [value]})
+        case {"object": "text_completion", "choices": [{"text": str(text)} as choice, *_]}:
+            return [assistant(text), *blocked(choice)]
         case {"object": "chat.completion"}:
             return [failed(value.get("error") or "it has no choices")]
     return None
@@ -47,6 +50,10 @@ def chunk(value: Any, draft: Draft) -> bool:
             if value.get("error"):
                 draft.add(failed(value["error"]))
             return True
+        case {"delta": dict(), "index": int(), "finish_reason": _}:
+            return chunk({"choices": [value]}, draft)
+        case dict() if value.keys() == _DELTA:
+            return chunk({"choices": [{"delta": value}]}, draft)
     return False
 
 
@@ -62,5 +69,5 @@ def _add_choice(choice: dict[str, Any], draft: Draft) -> None:
         draft.call("function", None, call.get("name"), call.get("arguments"))
     if choice.get("error"):
         draft.add(failed(choice["error"]))
-    if choice.get("finish_reason"):
-        draft.end_message()
+    if "finish_reason" in choice:
+        draft.stop(choice, choice["finish_reason"] or choice.get("error"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from scorekit.core.formats import common
-from scorekit.core.formats.draft import Draft, failed, unfinished
+from scorekit.core.formats.draft import Draft, blocked, failed, unfinished
 from scorekit.core.parts import ABANDONED, Call, Parts, Result
 from scorekit.core.values import first, listed
 
@@ -70,7 +70,7 @@ def _items(response: dict[str, Any]) -> list[Any]:
     if response.get("error") or response.get("status") == "failed":
         return [*items, failed(response.get("error") or "it failed")]
     is_whole = response.get("status") not in ("queued", "in_progress", "cancelled")
-    return items if is_whole else [*items, unfinished(ABANDONED)]
+    return [*items, *blocked(response)] if is_whole else [*items, unfinished(ABANDONED)]
 
 
 def chunk(value: Any, draft: Draft) -> bool:
@@ -78,7 +78,7 @@ def chunk(value: Any, draft: Draft) -> bool:
     match value:
         case {"type": "response.created"}:
             draft.add()
-            draft.notes["start"] = len(draft)
+            draft.notes["start"], draft.is_open = len(draft), True
         case {"type": "response.output_text.delta" | "response.refusal.delta", "delta": text}:
             draft.text(text)
         case {"type": "response.output_item.done", "item": item}:
@@ -86,7 +86,7 @@ def chunk(value: Any, draft: Draft) -> bool:
         case {"type": "response.completed" | "response.incomplete" | "response.failed", "response": dict(response)}:
             start = draft.notes.get("start", 0) if response.get("output") else len(draft)
             draft.replace(start, [*_instructions(response), *_items(response)])
-            draft.notes["start"], draft.is_complete = len(draft), True
+            draft.notes["start"], draft.is_complete, draft.is_open = len(draft), True, False
         case {"type": str(kind)} if kind.startswith("response."):
             pass
         case _:

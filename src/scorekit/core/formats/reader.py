@@ -18,6 +18,7 @@ from scorekit.core.formats import (
     pydantic_ai,
     vercel,
 )
+from scorekit.core.formats.draft import blocked
 from scorekit.core.objects import is_opaque
 from scorekit.core.parts import Blocks, Call, Part, Parts, Result, Said, Text, Unfinished, Unknown, joined
 from scorekit.core.values import as_text, first, listed
@@ -32,8 +33,8 @@ _ROLES = {
 }
 _OPENING_ITEMS = 16
 """Items show what they are within so many, and a long list of data is spared the search."""
-_CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "invalid_tool_calls")
-_MESSAGE_KEYS = {"content", "parts", "refusal", *_CALL_KEYS}
+CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "invalid_tool_calls")
+_MESSAGE_KEYS = {"content", "parts", "refusal", *CALL_KEYS}
 _ABOUT_CALLS = re.compile(r"(?i)(tool|function)_?(call|use|invocation|request)s?$")
 _MEDIA_KEYS = {"source", "image_url", "input_audio", "file_id", "file_data", "base64", "mime_type", "mimeType"}
 
@@ -56,6 +57,10 @@ def read_messages(value: Any) -> list[Said] | None:
     return [Said("assistant", read_parts(members))] if _are_items(members) else None
 
 
+def is_whole_reply(value: dict[str, Any]) -> bool:
+    return any(format.messages(value) is not None for format in _WHOLES)
+
+
 def read_parts(content: Any, *, may_be_data: bool = True) -> Parts:
     """A message's content. Structured data in it reads as JSON."""
     if not isinstance(content, list):
@@ -71,9 +76,11 @@ def are_parts(value: Any) -> bool:
     return isinstance(value, Blocks) or (isinstance(value, list) and any(map(_is_content, value)))
 
 
-def is_text_block(value: Any) -> bool:
-    """Whether a dict that stands alone is an SDK's block of text, such as `message.content[0]`."""
-    return isinstance(value, dict) and _is_content(value) and not value.keys().isdisjoint({"citations", "annotations"})
+def is_block(value: Any) -> bool:
+    """Whether a dict that stands alone is an SDK's part, such as `message.content[0]`."""
+    if not isinstance(value, dict):
+        return False
+    return "thought_signature" in value or (_is_content(value) and bool(value.keys() & {"citations", "annotations"}))
 
 
 def read_call(value: Any) -> tuple[Call, Result | None] | None:
@@ -99,6 +106,7 @@ def read_result(result: Result) -> Result:
 
 
 def _members(values: list[Any]) -> list[Any]:
+    values = pydantic_ai.with_answers_named(values)
     return [each for value in values for each in pydantic_ai.split(vercel.message(langchain.message(_event(value))))]
 
 
@@ -133,7 +141,9 @@ def _are_items(members: list[Any]) -> bool:
 
 def _is_content(value: Any) -> bool:
     match value:
-        case {"type": "text" | "input_text" | "output_text" | "refusal", "text": _} | {"text": _, "thought": _}:
+        case {"type": "text" | "input_text" | "output_text" | "refusal", "text": _}:
+            return True
+        case {"text": _, "thought": bool() | None}:
             return True
         case {"type": kind} if kind in common.MEDIA:
             return bool(value.keys() & _MEDIA_KEYS)
@@ -164,7 +174,8 @@ def _read(message: Any) -> Said:
     # Gemini cuts its text anywhere, and its chats keep each chunk of a streamed reply as a message.
     if is_gemini := message.get("role") == "model" and "parts" in message:
         parts = [replace(part, is_fragment=True) if isinstance(part, Text) else part for part in parts]
-    return Said(role, _with_listed_calls(parts, message), continues=is_gemini)
+    failure = read_parts(blocked(message) or blocked(message.get("response_metadata")))
+    return Said(role, [*_with_listed_calls(parts, message), *failure], continues=is_gemini)
 
 
 def _results(message: dict[str, Any], content: Any) -> Parts:
@@ -184,10 +195,10 @@ def _results(message: dict[str, Any], content: Any) -> Parts:
 def _with_listed_calls(parts: Parts, message: dict[str, Any]) -> Parts:
     """LangChain lists a call both as a part and beside the content, where it is better read."""
     holders = [message, message.get("additional_kwargs")]
-    found = [[call for key in _CALL_KEYS for call in listed(each.get(key))] for each in holders if type(each) is dict]
+    found = [[call for key in CALL_KEYS for call in listed(each.get(key))] for each in holders if type(each) is dict]
     calls = [part for call in next(filter(None, found), []) for part in _listed_call(call)]
     ids = [call.id for call in calls if isinstance(call, Call) and call.id]
-    others = [Unknown(key) for key in message if key not in _CALL_KEYS and message[key] and _ABOUT_CALLS.search(key)]
+    others = [Unknown(key) for key in message if key not in CALL_KEYS and message[key] and _ABOUT_CALLS.search(key)]
     return [*(part for part in parts if not (isinstance(part, Call) and part.id in ids)), *calls, *others]
 
 

@@ -1,5 +1,6 @@
 """A streamed reply, put together again."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,8 +16,9 @@ from scorekit.core.formats import (
     pydantic_ai,
     vercel,
 )
-from scorekit.core.formats.draft import Draft, assistant, failed
+from scorekit.core.formats.draft import Draft, assistant, failed, stated, unknown
 from scorekit.core.formats.reader import kind_of
+from scorekit.core.formats.structures import answer_field, holds_call
 from scorekit.core.objects import is_opaque
 
 OPENING_CHUNKS = 3
@@ -35,6 +37,12 @@ _FORMATS = (
     gemini,
 )
 _SAYS_NOTHING = ("ping", "keepalive", "start", "finish", "raw", "reasoning", "source")
+_ABOUT_THE_REPLY = re.compile(
+    r"(?i)(.*_)?(type|event|status|state|stage|step|progress|done|end|complete|reason|id|model|usage|meta|metadata"
+    r"|source|citation|reference|doc|document|context|url|time|timestamp)s?"
+)
+"""What apps call their own events, and the fields of those that hold no answer."""
+_CUT = "the stream ended without its stop event. If you pass on only some chunks, pass on that one too"
 
 
 class Streamed(NamedTuple):
@@ -49,17 +57,26 @@ def read_stream(chunks: Sequence[Any]) -> Streamed | None:
     """None if no chunk is text or a provider's. An app's own events among those are no part of the reply."""
     draft, is_known = Draft(), False
     is_typed = any(_add(chunk, probe := Draft()) and probe.is_typed for chunk in chunks[:OPENING_CHUNKS])
+    last_events: list[dict[str, Any]] = []
+    unseen_calls: list[Any] = []
     for chunk in chunks:
         draft.is_typed |= is_typed
         if _add(chunk, draft):
-            is_known = True
+            is_known, last_events = True, [event for event in last_events if "answer" in event]
         elif is_opaque(chunk):
             draft.unknown(kind_of(chunk))
         elif isinstance(chunk, dict) and _is_error(chunk) and (draft.is_typed or is_known):
             draft.add(failed(chunk.get("error") or chunk.get("errorText") or chunk))
-        elif draft.is_typed and not (isinstance(chunk, dict) and chunk.get("type") in _SAYS_NOTHING):
+        elif draft.is_typed and not _is_apps_own(chunk):
             draft.unknown(kind_of(chunk))
-    messages = draft.messages()
+        elif isinstance(chunk, dict) and chunk.get("type") not in _SAYS_NOTHING:
+            last_events.append(chunk)
+            unseen_calls += [unknown(kind_of(chunk))] if holds_call(chunk) else []
+    messages = [*([assistant(unseen_calls)] if unseen_calls else []), *draft.messages()]
+    is_text = not any(_add(chunk, Draft()) for chunk in chunks if not isinstance(chunk, str))
+    messages += [each for event in last_events for each in _stated(event, is_text)] + _stated(draft.state, False)
+    if draft.is_open and not draft.has_unknown and not _ends_unfinished(messages):
+        messages.append(failed(_CUT))
     if not any(isinstance(each, dict) and "role" in each for each in messages):  # Items alone might pass for data.
         messages.insert(0, assistant([]))
     return Streamed(messages, draft.is_complete, draft.is_writing) if is_known else None
@@ -75,6 +92,30 @@ def _add(chunk: Any, draft: Draft) -> bool:
     except (AttributeError, TypeError):  # It begins as a provider's chunk does, and then holds something else.
         draft.unknown(kind_of(chunk))
         return True
+
+
+def _is_apps_own(chunk: Any) -> bool:
+    """Whether an event among a provider's is not a new kind of theirs."""
+    if not isinstance(chunk, dict):
+        return False
+    if "type" in chunk:
+        return chunk["type"] in _SAYS_NOTHING or bool(_ABOUT_THE_REPLY.fullmatch(kind_of(chunk)))
+    is_like_bedrocks = len(chunk) == 1 and isinstance(next(iter(chunk.values())), dict)
+    return not is_like_bedrocks or bool(_ABOUT_THE_REPLY.fullmatch(kind_of(chunk)))
+
+
+def _stated(event: dict[str, Any], is_text: bool) -> list[Any]:
+    """What may be the answer in an event after the reply. Plain text before it may have only told of progress."""
+    inner = [each for key, each in event.items() if isinstance(each, dict) and not _ABOUT_THE_REPLY.fullmatch(key)]
+    for fields in (event, *inner):
+        if name := answer_field(fields):
+            return [stated(name, fields[name])]
+    names = [key for key in event if event[key] and isinstance(event[key], str | dict | list) and key != "role"]
+    return [stated(key, event[key]) for key in names if is_text and not _ABOUT_THE_REPLY.fullmatch(key)]
+
+
+def _ends_unfinished(messages: list[Any]) -> bool:
+    return any(isinstance(each, dict) and each.get("type") == "scorekit.unfinished" for each in messages[-1:])
 
 
 def _is_error(chunk: dict[str, Any]) -> bool:

@@ -10,7 +10,7 @@ _DENIED = "The call was not approved."
 _WAITING = ("partial-call", "call", "input-streaming", "input-available", "approval-requested", "approval-responded")
 _BESIDE_THE_REPLY = ("source", "source-url", "source-document", "reasoning-file", "tool-approval-request")
 _QUIET_EVENTS = (
-    *("text-start", "text-end", "start-step", "step-start", "message-metadata", "tool-approval-request"),
+    *("text-start", "text-end", "message-metadata", "tool-approval-request"),
     *("reasoning-start", "reasoning-delta", "reasoning-end", "tool-input-start", "tool-input-delta", "tool-input-end"),
     *("tool-call-streaming-start", "tool-call-delta", "tool-call-input-streaming-start"),
     *("tool-call-input-streaming-end", "source-url", "source-document"),
@@ -91,8 +91,12 @@ def chunk(value: Any, draft: Draft) -> bool:
                 _add_result(id, first(value, "output", "result"), value.get("isError") is True, draft)
         case {"type": "tool-output-error" | "tool-output-denied" | "tool-error", "toolCallId": id}:
             _add_result(id, first(value, "errorText", "error") or _DENIED, True, draft)
+        case {"type": "start-step" | "step-start"}:
+            draft.is_open = True
         case {"type": "finish-step" | "step-finish"}:
-            draft.end_message()
+            draft.stop(value)
+        case {"type": "finish"} if draft.is_typed:
+            draft.stop(value)
         case {"type": "abort"} if draft.is_typed:
             draft.add(unfinished(ABANDONED))
         case {"type": str(kind)} if kind in _QUIET_EVENTS or (draft.is_typed and kind.startswith("data-")):
