@@ -157,3 +157,9 @@ def test_only_pydantic_ais_own_output_tools_are_no_calls(name):
     result = agent.run_sync("?")
     for output in (result, result.all_messages()):
         assert [call.name for call in Run(output=output).tool_calls] == [name]
+
+
+@pytest.mark.parametrize("pick", [lambda choice: choice, lambda choice: choice.delta])
+def test_a_stream_of_choices_or_deltas_is_read(pick):
+    chunks = [pick(chunk.choices[0]) for chunk in FORMATS["openai_chat"].answer_stream if chunk.choices]
+    assert assemble(snapshot(chunks)) == ANSWER

@@ -4,11 +4,11 @@ from typing import Any
 
 from scorekit.core.formats.reader import are_parts, is_block, read_call, read_messages, read_parts, read_result
 from scorekit.core.formats.streams import OPENING_CHUNKS, read_stream
-from scorekit.core.formats.structures import answer_field, holds_call, holds_reply, unwrapped
-from scorekit.core.parts import Result, Said, Stated, Unknown, as_answer, joined
+from scorekit.core.formats.structures import answer_field, holds_call, holds_reply, structured_answer, unwrapped
+from scorekit.core.parts import Result, Said, Stated, Unknown, joined
 from scorekit.core.tool_calls import ToolCall
 from scorekit.core.transcript import Message, Transcript, settle
-from scorekit.core.values import as_text, from_json
+from scorekit.core.values import as_text, from_json, listed
 
 __all__ = [
     "Message",
@@ -40,7 +40,7 @@ def read_reply(value: Any, asked: Transcript | None = None) -> Transcript | None
     if messages is None and _are_chunks(value) and (streamed := read_stream(value)):
         messages = read_messages(streamed.messages)
     if messages is None and (are_parts(value) or is_block(value)):
-        messages = [Said("assistant", read_parts(value))]
+        messages = [Said("assistant", read_parts(listed(value)))]
     if messages is None:
         return None
     if isinstance(value, dict) and "messages" in value and "object" not in value:
@@ -54,10 +54,8 @@ def read_reply(value: Any, asked: Transcript | None = None) -> Transcript | None
 
 def read_structure(value: Any) -> tuple[str, list[ToolCall]]:
     """The answer and the calls of an output that is not made of messages, as far as they can be known."""
-    if holds_reply(value):
-        return Unknown("a model's reply inside other data").text, []
-    unknown = Unknown("a tool call inside other data").text
-    return as_answer(value), [ToolCall(unknown)] if holds_call(value) else []
+    calls = [ToolCall(Unknown("a tool call inside other data").text)] if holds_call(value) else []
+    return structured_answer(value), calls
 
 
 def resembles_reply(value: Any) -> bool:
@@ -101,7 +99,8 @@ def _beside_the_messages(state: dict[str, Any], messages: list[Said]) -> list[Sa
     """A graph may keep its answer in another field."""
     if name := answer_field(state):
         said = read_reply(state[name])
-        return [Said(None, [Stated(name, (said.answer or "") if said else read_structure(state[name])[0])])]
+        answer = said.answer if said and not said.tool_calls else None
+        return [Said(None, [Stated(name, answer or structured_answer(state[name]))])]
     others = [key for key in state if key != "messages" and state[key]]
     if others and (not messages or messages[-1].role in ("user", "system")):
         return [Said(None, [Stated(others[-1], Unknown(f"which of {', '.join(others)} is the answer").text)])]

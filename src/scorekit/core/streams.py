@@ -22,16 +22,9 @@ def assemble(chunks: Sequence[Any]) -> Any:
     if (streamed := read_stream(chunks)) is None:
         return chunks[0] if len(chunks) == 1 else list(chunks)
     said = read_transcript(streamed.messages)
-    if (
-        said is None
-        or said.tool_calls
-        or said.instructions
-        or said.unfinished
-        or said.question
-        or unknown_in(said.answer)
-    ):
+    if said is None or said.tool_calls or said.instructions or said.unfinished or said.question:
         return streamed.messages
-    return said.answer or ""
+    return streamed.messages if unknown_in(said.answer) else said.answer or ""
 
 
 def has_ended(chunks: Sequence[Any]) -> bool:

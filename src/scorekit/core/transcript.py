@@ -121,10 +121,10 @@ class Transcript:
                 self._is_calling = False
             case Unfinished(why):
                 self.unfinished = why
-            case Stated(name, text) if self.answer is None or not self.answer.strip():
-                self.answer = without_reasoning(text)
-            case Stated(name, text) if without_reasoning(text).strip() != (self.answer or "").strip():
-                self.answer = Unknown(f"{name}, a field beside the reply").text
+            case Stated(name, text):
+                text = without_reasoning(text)
+                agrees = (self.answer or "").strip() in ("", text.strip())
+                self.answer = text if agrees else Unknown(f"{name}, a field beside the reply").text
             case Unknown():
                 self.tool_calls.append(ToolCall(part.text, result=part.text))
 

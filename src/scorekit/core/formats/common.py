@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scorekit.core.parts import Call, Parts, Result, Stated, Text, Unfinished, Unknown, as_answer, media
+from scorekit.core.parts import Call, Parts, Result, Stated, Text, Unfinished, Unknown, media
 from scorekit.core.values import as_text, first
 
 REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text", "redacted-reasoning", "reasoning_content")
@@ -30,8 +30,8 @@ def part(value: dict[str, Any]) -> Parts | None:
     match value:
         case {"type": "scorekit.unfinished", "why": str(why)}:
             return [Unfinished(why)]
-        case {"type": "scorekit.stated", "name": str(name), "value": stated}:
-            return [Stated(name, as_answer(stated))]
+        case {"type": "scorekit.stated", "name": str(name), "text": str(text)}:
+            return [Stated(name, text)]
         case {"type": "scorekit.unknown", "kind": str(kind)}:
             return [Unknown(kind)]
     return None

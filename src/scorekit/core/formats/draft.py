@@ -32,8 +32,8 @@ def blocked(fields: Any) -> list[Fields]:
     return [failed(reason)] if as_text(reason).lower() in _BAD_ENDS else []
 
 
-def stated(name: str, value: Any) -> Fields:
-    return {"type": "scorekit.stated", "name": name, "value": value}
+def stated(name: str, text: str) -> Fields:
+    return {"type": "scorekit.stated", "name": name, "text": text}
 
 
 def unknown(kind: Any) -> Fields:

@@ -12,6 +12,7 @@ _ROLES = {
     **dict.fromkeys(("system", "SystemMessageChunk"), "system"),
     **dict.fromkeys(("tool", "ToolMessageChunk", "function"), "tool"),
 }
+_SPEAKERS = ("user", "human", "assistant", "ai", "model", "system", "developer", "tool")
 _MODES = ("messages", "values", "updates")
 _PIECES_OF_CALLS = ("tool_call_chunk", "tool_call", "tool_use", "input_json_delta", "function_call")
 
@@ -26,10 +27,7 @@ def role(message: dict[str, Any]) -> str | None:
 def message(value: Any) -> Any:
     """A message that is a pair or was serialised, in the usual shape. Anything else stays as it is."""
     match value:
-        case [
-            "user" | "human" | "assistant" | "ai" | "model" | "system" | "developer" | "tool" as speaker,
-            content,
-        ] if isinstance(content, str | list):
+        case [str(speaker), str() | list() as content] if speaker in _SPEAKERS:
             return {"role": speaker, "content": content}
         case {"lc": 1, "id": [*_, str(name)], "kwargs": dict(fields)} if name.endswith("Message"):
             return {"type": name.removesuffix("Message").lower(), **fields}

@@ -52,7 +52,7 @@ def chunk(value: Any, draft: Draft) -> bool:
             return True
         case {"delta": dict(), "index": int(), "finish_reason": _}:
             return chunk({"choices": [value]}, draft)
-        case dict() if value.keys() == _DELTA:
+        case dict() if value.keys() - {"audio"} == _DELTA:
             return chunk({"choices": [{"delta": value}]}, draft)
     return False
 

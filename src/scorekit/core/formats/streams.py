@@ -18,7 +18,7 @@ from scorekit.core.formats import (
 )
 from scorekit.core.formats.draft import Draft, assistant, failed, stated, unknown
 from scorekit.core.formats.reader import kind_of
-from scorekit.core.formats.structures import answer_field, holds_call
+from scorekit.core.formats.structures import answer_field, holds_call, structured_answer
 from scorekit.core.objects import is_opaque
 
 OPENING_CHUNKS = 3
@@ -109,9 +109,10 @@ def _stated(event: dict[str, Any], is_text: bool) -> list[Any]:
     inner = [each for key, each in event.items() if isinstance(each, dict) and not _ABOUT_THE_REPLY.fullmatch(key)]
     for fields in (event, *inner):
         if name := answer_field(fields):
-            return [stated(name, fields[name])]
-    names = [key for key in event if event[key] and isinstance(event[key], str | dict | list) and key != "role"]
-    return [stated(key, event[key]) for key in names if is_text and not _ABOUT_THE_REPLY.fullmatch(key)]
+            return [stated(name, structured_answer(fields[name]))]
+    names = [key for key in event if is_text and key != "role" and not _ABOUT_THE_REPLY.fullmatch(key)]
+    texts = [key for key in names if event[key] and isinstance(event[key], str | dict | list)]
+    return [stated(key, structured_answer(event[key])) for key in texts]
 
 
 def _ends_unfinished(messages: list[Any]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scorekit.core.formats.reader import CALL_KEYS, is_whole_reply, read_call
+from scorekit.core.parts import Unknown, as_answer
 from scorekit.core.values import as_text
 
 _ANSWERS = ("final_answer", "answer", "output", "response", "reply", "result", "generation")
@@ -20,6 +21,10 @@ def unwrapped(value: Any) -> Any:
             is_plain = reply.get("role") == "assistant" and "content" in reply
             return reply if is_plain or _is_reply(reply) else value
     return value
+
+
+def structured_answer(value: Any) -> str:
+    return Unknown("a model's reply inside other data").text if holds_reply(value) else as_answer(value)
 
 
 def holds_reply(value: Any) -> bool:
