@@ -23,6 +23,7 @@ from scorekit.kit import Scorekit
 from scorekit.live.service import LiveScoring
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 from scorekit.store.location import database_url
+from scorekit.store.metadata import read_pairs
 
 T = TypeVar("T")
 
@@ -31,6 +32,10 @@ Show = Annotated[int, Parameter(help="How many cases to show for each scorer.", 
 Map = Annotated[
     list[str] | None, Parameter(help="The column or dotted path that holds a field, as in input=item.text. Repeatable.")
 ]
+Where = Annotated[
+    list[str] | None, Parameter(help="Only what has this metadata, as in plan=pro. Repeatable.", negative=())
+]
+By = Annotated[str | None, Parameter(help="A key of the metadata, to show the figures for each of its values.")]
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
@@ -145,14 +150,11 @@ def stored_kit(db: str | None) -> Scorekit:
 
 
 def read_map(pairs: list[str] | None) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for pair in pairs or ():
-        name, equals, column = pair.partition("=")
-        if not equals:
-            raise UsageError(f"--map takes FIELD=COLUMN, as in input=Frage, not {pair!r:.80}.")
-        if columns.setdefault(name, column) != column:
-            raise UsageError(f"--map gives {name!r:.80} twice. Keep one.")
-    return columns
+    return read_pairs(pairs, "--map", "FIELD=COLUMN, as in input=Frage")
+
+
+def read_where(pairs: list[str] | None) -> dict[str, str] | None:
+    return read_pairs(pairs, "--where", "KEY=VALUE, as in plan=pro") or None
 
 
 def read_age(text: str) -> timedelta:

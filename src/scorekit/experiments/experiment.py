@@ -1,8 +1,8 @@
 """A stored experiment. Its scores stay in the database, and are read a page at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import groupby
 from statistics import fmean
 from typing import Any, Literal, overload
@@ -13,8 +13,10 @@ from scorekit.core.usage import FREE, Usage
 from scorekit.experiments.by_scorer import ByScorer
 from scorekit.experiments.owner import is_alive
 from scorekit.store.experiments import Header, Outcome, Results
+from scorekit.store.metadata import Where, no_such_key, no_such_value, read_key, read_where
+from scorekit.store.runs import indexed
 from scorekit.store.store import Store
-from scorekit.store.summary import Summary
+from scorekit.store.summary import Slices, Summary
 
 _PAGE = 500
 _MOST_AT_ONCE = 10_000
@@ -49,7 +51,11 @@ class Experiment:
         self.header = header
         self.id, self.name, self.created_at = header.id, header.name, header.created_at
         self.size: int = header.data["size"]
-        """The number of cases in the dataset."""
+        """The number of its cases."""
+        self.span = self.size
+        """Its cases' numbers are below this. A slice keeps the numbers, and so has gaps."""
+        self.chosen_by: dict[str, str] = header.data.get("where") or {}
+        """The metadata that its cases were chosen by, if they are not the whole dataset."""
         self.repeats: int = header.data["repeats"]
         self.has_turns: bool = header.data["has_turns"]
         self.target: str | None = header.data["target"]
@@ -72,7 +78,7 @@ class Experiment:
     @cached_property
     def sums(self) -> dict[str, dict[str, Any]]:
         repeated = self.repeats > 1
-        stored: dict[str, dict[str, Any]] | None = self.header.data.get("sums")
+        stored: dict[str, dict[str, Any]] | None = None if self.results.where else self.header.data.get("sums")
         return stored or {
             name: self.results.sums(name, by_case=repeated or self.has_turns, repeated=repeated)
             for name in self.results.scorers
@@ -85,6 +91,49 @@ class Experiment:
             {each["scorer"]: Summary.of(each | self.sums[each["scorer"]] | {"size": self.size}) for each in scorers}
         )
 
+    def summary_by(self, key: str) -> ByScorer[Slices]:
+        """For each scorer, a summary for each value of a key of the cases' metadata."""
+        values = self.values_of(key)
+
+        def summary(scorer: dict[str, Any], cases: Sequence[dict[str, Any]]) -> Summary:
+            totals = {
+                name: sum(case[name] or 0 for case in cases) for name in {*self.sums[scorer["scorer"]], "unstable"}
+            }
+            counts = {name: total if isinstance(total, float) else int(total) for name, total in totals.items()}
+            return Summary.of(scorer | counts | {"size": len(cases)})
+
+        slices: ByScorer[Slices] = ByScorer()
+        for each in self.header.data["scorers"]:
+            cases = ((values.get(number), sums) for number, sums in self.results.case_sums(each["scorer"]).items())
+            slices[each["scorer"]] = Slices.of(key, cases, partial(summary, each))
+        return slices
+
+    def values_of(self, key: str) -> dict[int, str]:
+        """By case number, for the cases that have this key in their metadata."""
+        if not (values := self.results.values_of(read_key(key))):
+            raise no_such_key(f"case of {self.name!r}", key, self.results.keys())
+        return values
+
+    def where(self, metadata: Where) -> "Experiment":
+        """A slice: the cases that have this metadata, to be read, checked or compared as an experiment is."""
+        part = self
+        for key, texts in read_where(metadata).items():
+            values = part.values_of(key).values()
+            if not (size := sum(value in texts for value in values)):
+                holder = f"case of {self.name!r}" + f" with {described(part.chosen_by)}" * bool(part.chosen_by)
+                raise no_such_value(holder, key, texts[0], set(values))
+            whole, part = part, Experiment(self.results.store, self.header)
+            part.results = replace(whole.results, where=[*whole.results.where, (key, texts)])
+            part.size, part.chosen_by = size, whole.chosen_by | {key: indexed(metadata)[key]}
+        return part
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The ids of the dataset's cases that were not chosen."""
+        whole = replace(self.results, where=()).case_ids().values() if self.results.where else ()
+        outside = set(whole).difference(self.results.case_ids().values()) if whole else ()
+        return {*self.header.data.get("left_out", ()), *outside}
+
     @property
     def usage(self) -> Usage:
         """What the judges were paid for. Cached replies are free."""
@@ -96,8 +145,8 @@ class Experiment:
         return _Scores(self)
 
     def cases(self, limit: int = 100, offset: int = 0) -> list[CaseResult]:
-        """A page of the cases, without those that have no score yet."""
-        numbers = range(self.size)[max(offset, 0) :][: max(limit, 0)]
+        """A page of the cases by number, without those that have no score yet or are outside a slice."""
+        numbers = range(self.span)[max(offset, 0) :][: max(limit, 0)]
         by_case = groupby(self.results.scores_of(numbers), lambda score: score.place.case)
         return [CaseResult(number, list(scores)) for number, scores in by_case]
 
@@ -123,10 +172,15 @@ class Experiment:
 
     def pages(self) -> Iterator[range]:
         step = max(_PAGE // self.repeats, 1)
-        return (range(start, min(start + step, self.size)) for start in range(0, self.size, step))
+        return (range(start, min(start + step, self.span)) for start in range(0, self.span, step))
 
     def __repr__(self) -> str:
-        return f"Experiment({self.name!r}, {self.size} cases, {self.status})"
+        chosen = f" with {described(self.chosen_by)}" * bool(self.chosen_by)
+        return f"Experiment({self.name!r}, {self.size} cases{chosen}, {self.status})"
+
+
+def described(where: dict[str, str]) -> str:
+    return " and ".join(f"{key}={value}" for key, value in where.items())
 
 
 class _Scores(Sequence[Score]):

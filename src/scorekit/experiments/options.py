@@ -3,6 +3,7 @@ from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
 from scorekit.core.errors import UsageError, did_you_mean
+from scorekit.store.metadata import Where
 
 MAX_REPEATS = 1000
 
@@ -12,6 +13,8 @@ class EvaluateOptions(TypedDict, total=False):
     """By default the file's. Several experiments may share a name, which then means the latest."""
     columns: Mapping[str, str] | None
     """The columns that hold fields, as in {"input": "Frage"}."""
+    where: Where | None
+    """Only the cases that have this metadata, as in {"plan": "pro"}."""
     repeats: int
     concurrency: int | None
     """Cases under way at once. By default 8 in the target, and as many as the judges take."""
@@ -32,6 +35,7 @@ class EvaluateOptions(TypedDict, total=False):
 class Options:
     name: str | None = None
     columns: Mapping[str, str] | None = None
+    where: Where | None = None
     repeats: int = 1
     concurrency: int | None = None
     timeout: float | None = 600

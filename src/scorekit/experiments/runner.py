@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -54,6 +54,8 @@ class Plan:
     agent: Agent | None = None
     unfinished: str | None = None
     """Why it cannot become complete."""
+    left_out: Collection[str] = ()
+    """The ids of the dataset's cases that `where` did not choose."""
 
 
 class Runner(Engine):
@@ -200,7 +202,7 @@ class Runner(Engine):
         self.store_results()
         sums = Experiment(self.store, self._header).sums
         self._header = self._header._replace(status="incomplete" if self._unfinished else "complete")
-        self._header.data.update(stopped=self._unfinished, sums=sums)
+        self._header.data.update(stopped=self._unfinished, sums=sums, left_out=sorted(self._plan.left_out))
         self._report()
         if self._interrupt:
             raise self._interrupt

@@ -26,6 +26,7 @@ from scorekit.pipeline.definition import Session
 from scorekit.pipeline.scorer import Scorer, distinct_scorers
 from scorekit.store.experiments import Header, Headers
 from scorekit.store.replies import RunReplies
+from scorekit.store.runs import indexed
 from scorekit.store.store import Store
 
 log = logging.getLogger("scorekit")
@@ -41,21 +42,28 @@ class Experiments:
     def plan(self, data: Data, agent: Agent | None, scorers: Any, options: Options) -> Plan:
         scorers, repeats = _checked(scorers, options), options.repeats
         dataset = read_cases(data, columns=options.columns, has_target=agent is not None)
-        identity = {"dataset": dataset.fingerprint, "rescores": None, "target": agent and agent.name}
+        identity: dict[str, Any] = {"dataset": dataset.fingerprint, "rescores": None, "target": agent and agent.name}
         name = options.name or (Path(data).stem if isinstance(data, str | os.PathLike) else "experiment")
-        tasks = work.from_dataset(dataset, repeats, has_target=agent is not None)
-        return Plan(name, tasks, scorers, options, identity | {"size": len(dataset), "repeats": repeats}, agent)
+        left_out = set() if options.where is None else work.not_chosen(dataset, options.where)
+        tasks = work.from_dataset(dataset, repeats, agent is not None, left_out)
+        identity |= {
+            "size": len(dataset) - len(left_out),
+            "repeats": repeats,
+            "where": indexed(options.where or {}) or None,
+        }
+        return Plan(name, tasks, scorers, options, identity, agent, left_out=left_out)
 
     def plan_rescoring(self, stored: Experiment | str, scorers: Any, options: Options) -> Plan:
         stored = self.find(stored) if isinstance(stored, str) else stored
-        if options.repeats != 1 or options.columns:
-            raise UsageError("Rescoring keeps an experiment's cases and repeats. Leave out repeats and columns.")
+        if options.repeats != 1 or options.columns or options.where or stored.results.where:
+            raise UsageError("Rescoring keeps an experiment's cases and repeats. Leave out repeats, columns and where.")
         name, original = options.name or stored.name, stored.header.data["rescores"]
         if options.resume and original and stored.status == "incomplete" and name == stored.name:
             stored = self.find(original)  # The name has come to mean the unfinished rescoring itself.
         identity: dict[str, Any] = {"dataset": None, "rescores": stored.id, "target": stored.target}
-        identity |= {"size": stored.size, "repeats": stored.repeats}
+        identity |= {"size": stored.size, "repeats": stored.repeats, "where": stored.chosen_by or None}
         plan = Plan(name, work.from_stored_runs(stored), _checked(scorers, options), options, identity)
+        plan.left_out = stored.left_out
         if stored.status != "complete" and not stored.results.has_runs_of(stored.size * stored.repeats):
             plan.unfinished = f"The experiment that it rescores lacks some replies; resume it first. {stored.stopped}"
         return plan
@@ -126,7 +134,7 @@ class Experiments:
         if latest is None or latest.status == "complete":
             log.warning("%r has nothing unfinished to resume, so it starts afresh.", name)
             return None
-        if changed := [key for key in identity if latest.header.data[key] != identity[key]]:
+        if changed := [key for key in identity if latest.header.data.get(key) != identity[key]]:
             log.warning("%r starts afresh, since it differs from the unfinished one in: %s.", name, ", ".join(changed))
             return None
         header = latest.header._replace(status="running", data=data | {"has_turns": latest.has_turns})

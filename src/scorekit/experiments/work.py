@@ -4,13 +4,16 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from scorekit.core.errors import UsageError
 from scorekit.core.messages import Message
 from scorekit.core.run import HISTORY_TURNS, Run
 from scorekit.core.score import Place
 from scorekit.experiments.datasets import Case, Dataset
 from scorekit.experiments.experiment import Experiment
 from scorekit.experiments.script import Answer
+from scorekit.store.metadata import Where, no_such_key, no_such_value, read_where
 from scorekit.store.pruning import delete_runs
+from scorekit.store.runs import indexed
 
 _OPEN_THREADS = 20_000
 
@@ -27,11 +30,33 @@ class Task:
     """The run's key and the scorer's name, for each score that the experiment has."""
 
 
-def from_dataset(dataset: Dataset, repeats: int, has_target: bool) -> Iterator[Task]:
+def from_dataset(dataset: Dataset, repeats: int, has_target: bool, left_out: Collection[str] = ()) -> Iterator[Task]:
     passes = [dataset if has_target else _as_conversations(dataset) for _ in range(repeats)]
-    for number, copies in enumerate(zip(*passes, strict=True)):
+    chosen = (copies for copies in zip(*passes, strict=True) if copies[0].id not in left_out)
+    for number, copies in enumerate(chosen):
         for repeat, case in enumerate(copies):
             yield Task(Place(number, repeat), case)
+
+
+def not_chosen(dataset: Dataset, where: Where) -> set[str]:
+    """The ids of the cases that lack this metadata. Some case must have it."""
+    wanted = read_where(where)
+    seen: dict[str, set[str]] = defaultdict(set)
+    left_out = set()
+    for case in dataset:
+        own = indexed(case.fields.get("metadata") or {})
+        for key, text in own.items():
+            seen[key].update([text] if key in wanted else ())
+        if not all(own.get(key) in texts for key, texts in wanted.items()):
+            left_out.add(case.id)
+    for key, texts in wanted.items():
+        if key not in seen:
+            raise no_such_key("case", key, seen)
+        if seen[key].isdisjoint(texts):
+            raise no_such_value("case", key, texts[0], seen[key])
+    if len(left_out) == len(dataset):
+        raise UsageError(f"No case has all of {dict(where)!r:.200}. Choose by fewer keys.")
+    return left_out
 
 
 def _as_conversations(saved: Iterable[Case]) -> Iterator[Case]:

@@ -13,8 +13,9 @@ from sqlalchemy import select
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.store.database import Database
+from scorekit.store.filters import ScoreFilter, conditions
 from scorekit.store.overview import Overview
-from scorekit.store.queries import Queries, ScoreFilter, conditions
+from scorekit.store.queries import Queries, is_sliced
 from scorekit.store.queue import Queue
 from scorekit.store.runs import earlier_turns, read_run, read_runs, turns_of
 from scorekit.store.scores import with_runs
@@ -52,9 +53,13 @@ class Browser:
     database: Database
 
     def page(self, filters: ScoreFilter, limit: int, after: Cursor | None = None, text: str | None = None) -> Page:
+        Queries(self.database).check(filters, values=False)
         if text:
             page = self._search(filters, limit, after, _Phrase(text))
             return page if after or page.next else replace(page, total=len(page.scores))
+        if is_sliced(filters):
+            found, count = Queries(self.database).newest(filters, limit + 1, after)
+            return self._page(list(map(Cursor._make, found)), limit, count)
         total = Overview(self.database).count(filters)
         if total == 0:
             return Page([], None, 0)
@@ -63,6 +68,9 @@ class Browser:
         places = self._places(filters, Overview(self.database).spans(filters), after, wanted)
         if is_counting and len(places) < wanted:
             total = len(places)
+        return self._page(places, limit, total)
+
+    def _page(self, places: list[Cursor], limit: int, total: int | None) -> Page:
         return Page(self._read(places[:limit]), places[limit - 1] if len(places) > limit else None, total)
 
     def of_runs(self, keys: Collection[str]) -> list[Score]:
@@ -118,6 +126,8 @@ class Browser:
         self, filters: ScoreFilter, spans: list[tuple[float, float]], after: Cursor | None, limit: int
     ) -> list[Cursor]:
         """Days without a match are never read, so a rare one is found without a pass over the whole index."""
+        if is_sliced(filters):
+            return list(map(Cursor._make, Queries(self.database).newest(filters, limit, after)[0]))
         others: dict[str, Any] = {name: value for name, value in filters.items() if value is not None}
         # SQLite narrows its scan by only one bound at each end, so they are merged here.
         since, until = others.pop("since", -math.inf), others.pop("until", math.inf)

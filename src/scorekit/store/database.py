@@ -243,6 +243,12 @@ def in_batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
     return iter(lambda: list(islice(remaining, size)), [])
 
 
+def is_only_writer(connection: Connection) -> bool:
+    """Make a transaction exclusive, if that takes no waiting."""
+    trying = f"SELECT pg_try_advisory_xact_lock({_WRITING_LOCK})"
+    return connection.dialect.name == "sqlite" or bool(connection.exec_driver_sql(trying).scalar())
+
+
 def _make_engine(url: URL) -> Engine:
     # Errors must not quote parameters, which hold users' text.
     options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 40, "pool_use_lifo": True}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, Label, Select, and_, case, func, select
 
 from scorekit.core.run import Run
 from scorekit.core.score import Place, Score, Status
@@ -19,6 +19,14 @@ from scorekit.store.tables import experiments, run_metadata, runs, scores
 
 _PLACE = runs.c.case_number, runs.c.repeat, runs.c.turn
 _PAGE = 500
+_COUNTS: list[Label[Any]] = [
+    *(
+        func.count(case((scores.c.status == status, 1))).label(name)
+        for name, status in (("scored", "scored"), ("skipped", "skipped"), ("errors", "error"))
+    ),
+    *(func.sum(scores.c[name]).label(name) for name in ("calls", "input_tokens", "output_tokens", "cost")),
+    (func.count() - func.count(scores.c.cost)).label("unpriced"),
+]
 
 
 class Header(NamedTuple):
@@ -72,11 +80,13 @@ class Headers:
 
 @dataclass(frozen=True)
 class Results:
-    """The runs and scores of one experiment."""
+    """The runs and scores of one experiment, or of those of its cases that have some metadata."""
 
     store: Store
     id: str
     scorers: Sequence[str]
+    where: Sequence[tuple[str, list[str]]] = ()
+    """Keys, each with the texts that match."""
 
     def delete(self) -> int:
         """The whole experiment, with the replies that it was the first to ask for. Returns how many runs."""
@@ -152,6 +162,30 @@ class Results:
         query = select(runs.c.case_number).where(self._has(), runs.c.parent_id.is_(None), having.exists())
         return sorted({number for (number,) in self._rows(query)})
 
+    def case_ids(self) -> dict[int, str]:
+        """By number, of the cases that have a run."""
+        return dict(self._rows(select(runs.c.case_number, runs.c.case_id).where(self._has()).distinct()))
+
+    def values_of(self, key: str) -> dict[int, str]:
+        """By number, for the cases that have the key."""
+        query = select(runs.c.case_number, self._value(key)).where(self._has(), runs.c.parent_id.is_(None))
+        return {number: text for number, text in self._rows(query) if text is not None}
+
+    def keys(self) -> list[str]:
+        """Those of the cases' metadata."""
+        query = select(run_metadata.c.key).join_from(runs, run_metadata, run_metadata.c.run_id == runs.c.id)
+        return [key for (key,) in self._rows(query.where(self._has(), runs.c.parent_id.is_(None)).distinct())]
+
+    def case_sums(self, scorer: str) -> dict[int, dict[str, Any]]:
+        """By number, what `sums` adds up."""
+        query = self._of(scorer, runs.c.case_number, func.avg(scores.c.value), *_COUNTS).group_by(runs.c.case_number)
+        unstable = {number for number, _ in self._rows(self._spread(scorer))}
+        return {
+            number: dict(zip((each.name for each in _COUNTS), counts, strict=True))
+            | {"cases": mean is not None, "total": mean, "squares": mean and mean**2, "unstable": number in unstable}
+            for number, mean, *counts in self._rows(query)
+        }
+
     def mean_with_unchecked_as(self, scorer: str, value: float) -> tuple[int, float]:
         """How many scores could not be made, and the mean of the cases if those had this value."""
         is_unchecked = scores.c.value.is_(None) & scores.c.unchecked.is_not(None)
@@ -162,13 +196,7 @@ class Results:
 
     def sums(self, scorer: str, *, by_case: bool, repeated: bool) -> dict[str, Any]:
         """Counts of scores, their usage, and sums of the cases' means. `by_case` is for cases with several runs."""
-        counted = {"scored": "scored", "skipped": "skipped", "errors": "error"}
-        figures = [
-            *(func.count(case((scores.c.status == status, 1))).label(name) for name, status in counted.items()),
-            *(func.sum(scores.c[name]).label(name) for name in ("calls", "input_tokens", "output_tokens")),
-            (func.count() - func.count(scores.c.cost)).label("unpriced"),
-        ]
-        query = self._of(scorer, *figures, func.sum(scores.c.cost).label("cost"), *_moments(scores.c.value))
+        query = self._of(scorer, *_COUNTS, *_moments(scores.c.value))
         sums = dict(self._rows(query)[0]._mapping)
         if by_case:
             means = self._of(scorer, func.avg(scores.c.value).label("mean")).group_by(runs.c.case_number).subquery()
@@ -184,8 +212,16 @@ class Results:
         return query.group_by(turns.c.case_number)
 
     def _has(self, cases: range | None = None) -> ColumnElement[bool]:
-        is_own = runs.c.experiment_id == self.id
+        is_own = and_(runs.c.experiment_id == self.id, *(self._value(key).in_(texts) for key, texts in self.where))
         return is_own if cases is None else is_own & runs.c.case_number.between(cases.start, cases.stop - 1)
+
+    def _value(self, key: str) -> ColumnElement[str]:
+        """That of a run's case. If its turns or repeats differ, the first one's, so that a case is in one slice."""
+        own = runs.alias()
+        text = select(run_metadata.c.value).filter_by(run_id=own.c.id, key=key).correlate(own).scalar_subquery()
+        of_case = own.c.experiment_id == self.id, own.c.case_number == runs.c.case_number, own.c.parent_id.is_(None)
+        query = select(text).select_from(own).where(*of_case, text.is_not(None)).order_by(own.c.repeat, own.c.turn)
+        return query.limit(1).correlate(runs).scalar_subquery()
 
     def _select(self, *columns: ColumnElement[Any], cases: range | None = None) -> Select[Any]:
         return select(*columns).join_from(runs, scores, scores.c.run_id == runs.c.id).where(self._has(cases))
@@ -199,9 +235,7 @@ class Results:
 
     def _picked(self, query: Select[Any]) -> list[Score]:
         """Only the rows that a query of ids picks are read whole."""
-        ids = [score_id for (score_id,) in self._rows(query)]
-        by_id = {score.id: score for score in self.store.queries.fetch(with_runs().where(scores.c.id.in_(ids)))}
-        return [by_id[score_id] for score_id in ids if score_id in by_id]
+        return self.store.queries.by_id([score_id for (score_id,) in self._rows(query)])
 
     def _rows(self, query: Select[Any]) -> Sequence[Any]:
         with self.store.database.read() as connection:

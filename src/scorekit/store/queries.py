@@ -1,96 +1,29 @@
 """Reading runs and scores."""
 
-import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
-from typing import Any, TypedDict, get_args
-from uuid import UUID
+from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, select, true, tuple_
+from sqlalchemy import Connection, Select, func, select, tuple_
 
-from scorekit.core.errors import UsageError, did_you_mean
-from scorekit.core.run import Run, Source
-from scorekit.core.score import Score, Status
-from scorekit.store.database import Database
-from scorekit.store.runs import column_text, in_thread, indexed, lend_history, read_runs
+from scorekit.core.errors import UsageError
+from scorekit.core.run import Run
+from scorekit.core.score import Score
+from scorekit.store import metadata
+from scorekit.store.database import Database, in_batches
+from scorekit.store.filters import ScoreFilter as ScoreFilter
+from scorekit.store.filters import When as When
+from scorekit.store.filters import conditions as conditions
+from scorekit.store.filters import is_narrow, read_filters, require_known, run_conditions
+from scorekit.store.filters import unix_time as unix_time
+from scorekit.store.runs import lend_history, read_runs
 from scorekit.store.scores import read_scores, with_runs
-from scorekit.store.tables import run_metadata, runs, scores
-
-When = date | timedelta | float
+from scorekit.store.summary import Slices, Summary
+from scorekit.store.tables import runs, scores
 
 _PAGE = 1000
-
-
-class ScoreFilter(TypedDict, total=False):
-    scorer: str | None
-    target: str | None
-    source: Source | None
-    """By default "live". None means every source."""
-    status: Status | None
-    version: str | None
-    run_id: str | None
-    thread_id: str | None
-    min_value: float | None
-    max_value: float | None
-    since: When | None
-    until: When | None
-    where: Mapping[str, str | float | bool] | None
-    """Values that the run's metadata must have."""
-
-
-def conditions(filters: ScoreFilter) -> list[ColumnElement[bool]]:
-    for name in filters.keys() - ScoreFilter.__optional_keys__:
-        raise UsageError(f"Scores have no filter {name!r}. {did_you_mean(name, ScoreFilter.__optional_keys__)}")
-    # A run's or thread's own index is far narrower than the source's.
-    by_run = filters.get("run_id") or filters.get("thread_id")
-    given: dict[str, Any] = {"source": None if by_run else "live", **filters}
-    return [_condition(name, value, bool(by_run)) for name, value in given.items() if value is not None]
-
-
-def _condition(name: str, value: Any, by_run: bool) -> ColumnElement[bool]:
-    allowed = {"status": get_args(Status), "source": get_args(Source)}.get(name)
-    if allowed and value not in allowed:
-        raise UsageError(f"There is no {name} {value!r}. {did_you_mean(str(value), allowed)}")
-    if name == "where":
-        return and_(true(), *(scores.c.run_id.in_(having) for having in _with_metadata(value)))
-    if name in ("since", "until"):
-        value = unix_time(value)
-    elif not isinstance(value, int | float if name.endswith("_value") else str | int | UUID):
-        raise UsageError(
-            f"The filter {name} takes {'a number' if name.endswith('_value') else 'a text'}, not {value!r:.80}."
-        )
-    match name:
-        case "thread_id":
-            return scores.c.run_id.in_(select(runs.c.id).where(in_thread(str(value))))
-        case "min_value" | "since":
-            return (scores.c.value if name == "min_value" else scores.c.created_at).op(">=", is_comparison=True)(value)
-        case "max_value" | "until":
-            return (scores.c.value if name == "max_value" else scores.c.created_at).op("<=", is_comparison=True)(value)
-    # Adding nothing to the source keeps the planner off the indexes that start with it.
-    column = scores.c.source + "" if name == "source" and by_run else scores.c[name]
-    return column == column_text(str(value))
-
-
-def _with_metadata(where: Any) -> list[Select[Any]]:
-    is_plain = isinstance(where, Mapping) and all(isinstance(key, str) for key in where)
-    if not is_plain or len(wanted := indexed(where)) < len(where):
-        raise UsageError(
-            f"where= gives keys a text, a number or a truth value, like {{'plan': 'pro'}}, not {where!r:.80}."
-        )
-    return [select(run_metadata.c.run_id).filter_by(key=key, value=value) for key, value in wanted.items()]
-
-
-def unix_time(when: When) -> float:
-    if isinstance(when, timedelta):
-        return time.time() - when.total_seconds()
-    if isinstance(when, date):
-        return (when if isinstance(when, datetime) else datetime(when.year, when.month, when.day)).timestamp()
-    if not isinstance(when, int | float):
-        raise UsageError(
-            f"A time is a datetime, a date, an age such as timedelta(days=7) or Unix seconds, not {when!r:.80}."
-        )
-    return when
+_RARE = 20_000
+"""So many runs are sorted in less time than a walk back through all runs may take to meet them."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +32,60 @@ class Queries:
 
     def scores(self, filters: ScoreFilter, limit: int | None, offset: int = 0) -> list[Score]:
         """Newest first."""
-        if offset < 0 or (limit or 0) < 0:
-            raise UsageError("limit and offset cannot be negative. Pass limit=None for all scores.")
+        _require_page(limit, offset)
+        self.check(filters, values=False)
+        if is_sliced(filters):
+            places, _ = self.newest(filters, None if limit is None else offset + limit)
+            return self.by_id([id for _, id in places[offset:]])
         newest = (scores.c.created_at.desc(), scores.c.id.desc())
         # The page is picked from the index alone; only its own rows are read.
         page = select(scores.c.id).where(*conditions(filters)).order_by(*newest).limit(limit).offset(offset)
         return self.fetch(with_runs().where(scores.c.id.in_(page)).order_by(*newest))
+
+    def newest(
+        self, filters: ScoreFilter, limit: int | None, before: tuple[float, int] | None = None
+    ) -> tuple[list[tuple[float, int]], int]:
+        """From the blocks: the times and ids of the newest scores before a place, and how many match in all."""
+        from scorekit.store.columns import newest
+
+        return newest(self.database, filters, limit, before)
+
+    def find_runs(self, filters: ScoreFilter, limit: int | None, offset: int = 0) -> list[Run]:
+        """Newest first, scored or not."""
+        return list(self.keyed_runs(filters, limit, offset).values())
+
+    def keyed_runs(self, filters: ScoreFilter, limit: int | None, offset: int = 0) -> dict[str, Run]:
+        _require_page(limit, offset)
+        self.check(filters, values=False)
+        with self.database.read() as connection:
+            query = select(runs.c.id).where(*run_conditions(filters, _rarest(connection, filters)))
+            query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc())
+            keys = connection.scalars(query.limit(limit).offset(offset)).all()
+        found = {key: run for batch in in_batches(keys) for key, run in self.runs(batch).items()}
+        return {key: found[key] for key in keys if key in found}
+
+    def summary(self, name: str, by: str | None, filters: ScoreFilter) -> Summary | Slices:
+        """Of a scorer or a label. With `by`, one for each value of that key."""
+        from scorekit.store.slices import summarise
+
+        self.check(filters, by)
+        return summarise(self.database, name, by, filters)
+
+    def check(self, filters: ScoreFilter, by: str | None = None, *, values: bool = True) -> None:
+        """Refuse what names a key, a label or a value that nothing has. For a list, such a value is no mistake."""
+        if by is not None or read_filters(filters).keys() & {"where", "label"}:
+            with self.database.read() as connection:
+                require_known(connection, filters, values=values)
+                if by is not None:
+                    metadata.require_key(connection, metadata.read_key(by))
+
+    def metadata_of(self, run_keys: Collection[str]) -> dict[str, dict[str, str]]:
+        with self.database.read() as connection:
+            return metadata.metadata_of(connection, run_keys)
+
+    def metadata_keys(self, limit: int = 100) -> list[str]:
+        with self.database.read() as connection:
+            return metadata.stored_keys(connection, limit)
 
     def each_score(self, filters: ScoreFilter) -> Iterator[Score]:
         """Oldest first, a page at a time, so that any number fits in memory."""
@@ -125,6 +106,8 @@ class Queries:
         return next(iter(self.fetch(with_runs().where(scores.c.id == score_id))), None)
 
     def count(self, filters: ScoreFilter) -> int:
+        if is_sliced(filters):
+            return self.newest(filters, 1)[1]
         with self.database.read() as connection:
             return connection.scalar(select(func.count()).select_from(scores).where(*conditions(filters))) or 0
 
@@ -132,9 +115,34 @@ class Queries:
         with self.database.read() as connection:
             return read_scores(connection, query)
 
+    def by_id(self, ids: Sequence[int]) -> list[Score]:
+        batches = (self.fetch(with_runs().where(scores.c.id.in_(batch))) for batch in in_batches(ids))
+        found = {score.id: score for batch in batches for score in batch}
+        return [found[id] for id in ids if id in found]
+
     def runs(self, keys: Collection[str]) -> dict[str, Run]:
         return self.fetch_runs(select(runs).where(runs.c.id.in_(keys)))
 
     def fetch_runs(self, query: Select[Any]) -> dict[str, Run]:
         with self.database.read() as connection:
             return read_runs(connection, query)
+
+
+def is_sliced(filters: ScoreFilter) -> bool:
+    """Whether the blocks find the scores sooner than an index would."""
+    given = read_filters(filters)
+    return "where" in given and not is_narrow(given)
+
+
+def _rarest(connection: Connection, filters: ScoreFilter) -> Select[Any] | None:
+    """The keys of the runs with the rarest value in `where`, if they are few."""
+    if not is_sliced(filters):
+        return None
+    each = [metadata.having(*pair) for pair in read_filters(filters)["where"].items()]
+    counts = [connection.scalar(select(func.count()).select_from(keys.limit(_RARE).subquery())) or 0 for keys in each]
+    return each[counts.index(min(counts))] if min(counts) < _RARE else None
+
+
+def _require_page(limit: int | None, offset: int) -> None:
+    if not all(isinstance(each, int) and each >= 0 for each in (limit or 0, offset)):
+        raise UsageError("limit and offset are whole numbers, and cannot be negative. Pass limit=None for all.")

@@ -1,4 +1,4 @@
-"""Scores as rows, and back. Every change to them also changes the totals."""
+"""Scores as rows, and back. Every change to them also changes the totals and the blocks."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from scorekit.core.score import Evidence, Place, Score, StepRecord
 from scorekit.core.usage import Usage
 from scorekit.core.values import snapshot
 from scorekit.judges.budget import DAY
+from scorekit.store import blocks
 from scorekit.store.database import Database
 from scorekit.store.runs import column_text, read_run
 from scorekit.store.tables import runs, scores, totals
@@ -81,12 +82,14 @@ def add_scores(database: Database, connection: Connection, rows: Sequence[ScoreR
     if texts := [row.texts for row in rows if row.texts]:
         save_texts(database, connection, texts)
     _add_to_totals(database, connection, rows)
+    blocks.pack(database, connection, most=len(rows) // blocks.SIZE + 1)
 
 
 def delete_scores(database: Database, connection: Connection, *conditions: ColumnElement[bool]) -> None:
     deleted = connection.execute(scores.delete().where(*conditions).returning(scores)).all()
     release_texts(connection, {holder(row.run_id, row.scorer, row.version): row.details for row in deleted})
     _add_to_totals(database, connection, deleted, sign=-1)
+    blocks.forget(connection, deleted)
 
 
 def supersede_scores(database: Database, connection: Connection, *conditions: ColumnElement[bool]) -> None:

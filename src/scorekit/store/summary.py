@@ -1,15 +1,23 @@
-"""One version of a scorer's results, live or in an experiment."""
+"""One version of a scorer's results, or a label's: whole, or for each value of a key."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from scorekit.core.errors import did_you_mean
 from scorekit.core.usage import FREE, Usage
+from scorekit.core.values import as_text
+from scorekit.store.metadata import spellings
+from scorekit.store.runs import index_text
 
 if TYPE_CHECKING:
     from scorekit.stats import Interval
 
+T = TypeVar("T")
+
+MOST_SLICES = 100
 MIN_COVERAGE = 0.8
 """The share of the cases that a verdict needs behind it."""
 
@@ -83,3 +91,75 @@ class Summary:
     def __repr__(self) -> str:
         names = ("mean", "low", "high", "coverage", "scored", "skipped", "errors")
         return f"Summary({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
+
+
+@dataclass(frozen=True, repr=False)
+class LabelSummary(Summary):
+    """People's verdicts, one for each run. True counts as 1, and a run on which they tie is skipped."""
+
+    categories: Mapping[str, int] = field(default_factory=dict)
+    """How many runs have each, the commonest first. Categories have no mean."""
+    least: float = 0
+    """A number has no stated scale, so it is taken to run from here to `scale`: over 0, 1 and the values seen."""
+
+    @property
+    def coverage(self) -> float:
+        """The share of the labelled runs that have a verdict."""
+        return self.scored / (self.count or 1)
+
+    @cached_property
+    def interval(self) -> "Interval":
+        from scorekit.stats import Interval, interval_from_sums
+
+        count, least = self.cases, self.least
+        squares = self.squares - 2 * least * self.total + count * least**2
+        shifted = interval_from_sums(count, self.total - count * least, squares, self.scale - least)
+        return Interval(self.total / count, shifted.low + least, shifted.high + least)
+
+    def __repr__(self) -> str:
+        return (
+            f"Summary(categories={self.categories}, skipped={self.skipped})" if self.categories else super().__repr__()
+        )
+
+
+class Slices(dict[str, Summary]):
+    """A summary for each of a key's commonest values, the commonest first. `[5]` and `["5"]` are the same."""
+
+    def __init__(self, key: str, shown: Mapping[str, Summary], missing: Summary, rest: Summary, left_out: int) -> None:
+        super().__init__(sorted(shown.items(), key=lambda item: (-item[1].count, item[0])))
+        self.key = key
+        self.missing = missing if missing.count else None
+        """Of the runs that lack the key."""
+        self.left_out = left_out
+        """How many values are not shown."""
+        self.rest = rest if left_out else None
+        """Of those values together."""
+
+    @classmethod
+    def of(
+        cls, key: str, items: Iterable[tuple[str | None, T]], summarise: Callable[[Sequence[T]], Summary]
+    ) -> "Slices":
+        """From things to sum up, each with its value of the key."""
+        groups: dict[str | None, list[T]] = defaultdict(list)
+        names: dict[str, str] = {}
+        for text, item in items:
+            groups[None if text is None else names.setdefault(spellings(text)[0], text)].append(item)
+        ranked = sorted(names.values(), key=lambda name: (-len(groups[name]), name))
+        shown = {name: summarise(groups[name]) for name in ranked[:MOST_SLICES]}
+        rest = [item for name in ranked[MOST_SLICES:] for item in groups[name]]
+        return cls(key, shown, summarise(groups[None]), summarise(rest), len(ranked) - len(shown))
+
+    def __missing__(self, value: object) -> Summary:
+        for text in spellings(index_text(as_text(value))):
+            if text in self:
+                return self[text]
+        if self.left_out:
+            fix = f"Only the {MOST_SLICES} commonest are here; ask for another with where={{{self.key!r}: {value!r}}}."
+        else:
+            fix = "Runs without the key are in .missing." if value is None else did_you_mean(str(value), self)
+        raise KeyError(f"There is no slice {value!r}. {fix}")
+
+    def __repr__(self) -> str:
+        others = f", missing={self.missing}" * bool(self.missing)
+        others += f", left_out={self.left_out}, rest={self.rest}" * bool(self.left_out)
+        return f"Slices({self.key!r}, {super().__repr__()}{others})"

@@ -2,9 +2,25 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, false, text, true
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    false,
+    literal_column,
+    text,
+    true,
+)
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "scorekit_version"
 
 metadata = MetaData()
@@ -41,6 +57,7 @@ runs = Table(
     Column("is_turn", Boolean),
     Column("data", Text, nullable=False),
     _partial_index("scorekit_runs_failed", "source", "target", where="failed"),
+    _partial_index("scorekit_runs_target", "source", "target", "created_at", "kept", where="kept"),
     _partial_index("scorekit_runs_thread_id", "thread_id", "created_at", where="thread_id IS NOT NULL"),
     _partial_index("scorekit_runs_parent_id", "parent_id", "created_at", where="parent_id IS NOT NULL"),
     _partial_index("scorekit_runs_trace_id", "trace_id", where="trace_id IS NOT NULL"),
@@ -49,6 +66,9 @@ runs = Table(
         "scorekit_runs_case", "experiment_id", "case_number", "repeat", "turn", where="experiment_id IS NOT NULL"
     ),
 )
+
+IS_KEPT: ColumnElement[bool] = literal_column("scorekit_runs.kept")
+"""SQLite uses the index by target only where this is spelt so. That keeps it out of the searches for a thread's runs."""
 
 # A row for each key of a run's metadata whose value is a text, a number or a truth value.
 run_metadata = Table(
@@ -119,6 +139,17 @@ totals = Table(
     sqlite_with_rowid=False,
 )
 
+# The scores' figures once more, in columns. See blocks.py.
+blocks = Table(
+    "scorekit_blocks",
+    metadata,
+    *_key("source", "scorer", "target", "version"),
+    Column("number", BigInteger, primary_key=True),
+    *_key("part"),
+    Column("cells", LargeBinary, nullable=False),
+    Index("scorekit_blocks_number", "number"),
+)
+
 labels = Table(
     "scorekit_labels",
     metadata,
@@ -128,6 +159,17 @@ labels = Table(
     Column("note", Text),
     Column("drawn_at_random", Boolean, nullable=False, server_default=false()),
     Column("created_at", Double, nullable=False),
+    Index("scorekit_labels_name", "name", "created_at"),
+)
+
+# The runs that the review page has put before each person.
+reviews = Table(
+    "scorekit_reviews",
+    metadata,
+    *_key("name", "queue", "author", "run_id"),
+    Column("state", Text, nullable=False),  # Open, skipped or answered.
+    Column("offered_at", Double, nullable=False),
+    Index("scorekit_reviews_run", "run_id"),
 )
 
 # A row for each score that is owed, on SQLite alone. It is written with its run, and deleted as its score is written.

@@ -1,0 +1,96 @@
+"""The scores that match some filters, as arrays."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorekit.store import blocks
+from scorekit.store.database import Database
+from scorekit.store.filters import ScoreFilter, conditions, is_narrow, read_filters
+
+Floats = NDArray[np.float64]
+
+
+class Columns(NamedTuple):
+    """Some scores of one block."""
+
+    ids: Floats
+    times: Floats
+    values: Floats
+    statuses: Floats
+    usage: Floats | None
+    """Four rows. None if it was not asked for, or all was free."""
+    codes: Floats | None
+    """Of the key that they are grouped by."""
+
+
+def matching(
+    database: Database, filters: ScoreFilter, by: str | None = None, *, with_usage: bool = False
+) -> dict[tuple[str, ...], list[Columns]]:
+    """By stream."""
+    given = read_filters(filters)
+    keys = [*given.get("where", ()), *([] if by is None else [by])]
+    wanted = [blocks.FIGURES, *[blocks.USAGE] * with_usage, *(blocks.KEY + key for key in keys)]
+    if not is_narrow(given):
+        blocks.catch_up(database)
+    with database.read() as connection:
+        if is_narrow(given):
+            stored = blocks.from_rows(connection, conditions(filters | {"where": None}), wanted)
+        else:
+            stored = blocks.read(connection, {name: given[name] for name in blocks.STREAM if name in given}, wanted)
+    found = defaultdict(list)
+    for block, parts in stored.items():
+        if (columns := _chosen(parts, given, by)) is not None:
+            found[block[:-1]].append(columns)
+    return dict(found)
+
+
+def places(database: Database, filters: ScoreFilter) -> tuple[Floats, Floats]:
+    """The times and the ids, in no order."""
+    found = [each for stream in matching(database, filters).values() for each in stream]
+    return np.concatenate([[], *(each.times for each in found)]), np.concatenate([[], *(each.ids for each in found)])
+
+
+def newest(
+    database: Database, filters: ScoreFilter, limit: int | None, before: tuple[float, int] | None = None
+) -> tuple[list[tuple[float, int]], int]:
+    """The times and ids of the newest scores that come before a place, and how many scores match in all."""
+    times, ids = places(database, filters)
+    total = len(ids)
+    if before:
+        is_older = (times < before[0]) | ((times == before[0]) & (ids < before[1]))
+        times, ids = times[is_older], ids[is_older]
+    if limit and limit < len(ids):
+        is_recent = times >= np.partition(times, -limit)[-limit]
+        times, ids = times[is_recent], ids[is_recent]
+    order = np.lexsort((ids, times))[::-1][:limit]
+    return list(zip(times[order].tolist(), ids[order].astype(np.int64).tolist(), strict=True)), total
+
+
+def _chosen(parts: Mapping[str, bytes], given: Mapping[str, Any], by: str | None) -> Columns | None:
+    ids, times, values, statuses = np.frombuffer(parts[blocks.FIGURES]).reshape(4, -1)
+
+    def spread(part: str) -> Floats:
+        """A column for each score, with zeros for those that the part lacks."""
+        cells = np.frombuffer(parts.get(part, b"")).reshape(blocks.height(part), -1)
+        if cells.shape[1] == len(ids):
+            return cells[1:]
+        whole = np.zeros((len(cells) - 1, len(ids)))
+        whole[:, ids.searchsorted(cells[0])] = cells[1:]
+        return whole
+
+    tests = [spread(blocks.KEY + key)[0] == blocks.code(texts[0]) for key, texts in given.get("where", {}).items()]
+    for name, test in (("since", times.__ge__), ("until", times.__le__)):
+        tests += [test(given[name])] if name in given else []
+    for name, test in (("min_value", values.__ge__), ("max_value", values.__le__)):
+        tests += [test(given[name]), statuses == blocks.STATUSES["scored"]] if name in given else []
+    tests += [statuses == blocks.STATUSES[given["status"]]] if "status" in given else []
+    usage = spread(blocks.USAGE) if blocks.USAGE in parts else None
+    whole = Columns(ids, times, values, statuses, usage, None if by is None else spread(blocks.KEY + by)[0])
+    if not tests:
+        return whole
+    picked = np.logical_and.reduce(tests).nonzero()[0]
+    return Columns._make(None if each is None else each.take(picked, -1) for each in whole) if picked.size else None

@@ -1,0 +1,178 @@
+"""Summaries of stored scores and labels: under any filters, and for each value of a key."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sqlalchemy import null, select
+
+from scorekit.core.errors import UsageError, did_you_mean
+from scorekit.core.usage import Usage
+from scorekit.store.blocks import STATUSES
+from scorekit.store.columns import Columns, Floats, matching
+from scorekit.store.database import Database
+from scorekit.store.filters import ScoreFilter, read_filters, run_conditions
+from scorekit.store.labels import IS_LABEL, Kind, Labels, Value, verdict
+from scorekit.store.metadata import read_key
+from scorekit.store.overview import Overview, Stream
+from scorekit.store.runs import column_text
+from scorekit.store.summary import MOST_SLICES, LabelSummary, Slices, Summary
+from scorekit.store.tables import labels, run_metadata, runs, scores
+
+_LABEL = "label:"
+
+
+def summarise(database: Database, name: str, by: str | None, filters: ScoreFilter) -> Summary | Slices:
+    """A name is a scorer's if one has it, else a label's. "label:NAME" is always a label's."""
+    if not isinstance(name, str):
+        raise UsageError(f"A summary takes the name of a scorer or a label, such as 'toxicity', not {name!r:.80}.")
+    source, key = filters.get("source", "live"), None if by is None else read_key(by)
+    if source in (None, "experiment"):
+        raise UsageError('A summary is of one source, "live" or "playground". Use kit.experiment(name).summary.')
+    filters, name = filters | {"source": source}, column_text(name)
+    streams, kinds = Overview(database).summaries(str(source)), Labels(database).kinds()
+    if own := {stream: summary for stream, summary in streams.items() if stream.scorer == name}:
+        if filters.get("scorer") not in (None, name):
+            raise UsageError(f"The summary is of {name!r}, so leave out scorer=.")
+        found = _of_scores(database, own, key, filters | {"scorer": name})
+    elif (label := name if name in kinds else name.removeprefix(_LABEL)) in kinds:
+        found = _of_labels(database, label, kinds[label], key, filters)
+    else:
+        hint = did_you_mean(name, {*kinds, *(stream.scorer for stream in streams)})
+        raise UsageError(f"There is no label {name!r:.80}, and no {source} score of that name. {hint}")
+    if isinstance(found, Slices) and not found and found.missing:
+        raise UsageError(f"None of the runs with {name!r} that match has the metadata key {by!r}. Group by another.")
+    return found
+
+
+def _of_scores(
+    database: Database, streams: Mapping[Stream, Summary], key: str | None, filters: ScoreFilter
+) -> Summary | Slices:
+    given = read_filters(filters)
+    comparable = _comparable(streams, given, Overview(database).current_versions())
+    is_whole = key is None and given.keys() <= set(Stream._fields)
+    if len(comparable) == 1:
+        filters = filters | {"target": comparable[0].target, "version": comparable[0].version}
+    found = {} if is_whole else matching(database, filters, key, with_usage=True)
+    present = [stream for stream in comparable if is_whole or stream in found]
+    if len(present) > 1:
+        targets = ", ".join(sorted(stream.target for stream in present))
+        raise UsageError(f"{given['scorer']!r} scores several targets: {targets}. Name one with target=.")
+    stream = (present or comparable)[0]
+    if is_whole:
+        return streams[stream]
+    blank = Summary(stream.scorer, stream.version, streams[stream].scale, streams[stream].higher_is_better)
+    columns = found.get(stream, [])
+    if key is None:
+        return _sums(blank, columns, [np.zeros(len(each.ids), np.intp) for each in columns], 1)[0]
+    return _sliced(database, blank, columns, key)
+
+
+def _comparable(
+    streams: Collection[Stream], given: Mapping[str, Any], current: Mapping[tuple[str, str], str]
+) -> list[Stream]:
+    """One version for each target: the one that is named, else the current one."""
+    name = given["scorer"]
+    for field in ("target", "version"):
+        known = {getattr(stream, field) for stream in streams}
+        if field in given and given[field] not in known:
+            hint = did_you_mean(given[field], known)
+            raise UsageError(f"No score of {name!r} has the {field} {given[field]!r:.80}. {hint}")
+        streams = [stream for stream in streams if getattr(stream, field) == given.get(field, getattr(stream, field))]
+    if "version" in given:
+        return list(streams)
+    versions = Counter(stream.target for stream in streams)
+    chosen = [
+        stream
+        for stream in streams
+        if stream.version == current.get(stream.attachment, stream.version if versions[stream.target] == 1 else None)
+    ]
+    if not chosen:
+        raise UsageError(
+            f"No score of {name!r} is from its current version. Run a backfill, or name an earlier one with "
+            f"version=: {', '.join(sorted({stream.version for stream in streams}))}."
+        )
+    return chosen
+
+
+def _sliced(database: Database, blank: Summary, columns: Sequence[Columns], key: str) -> Slices:
+    codes = [each.codes for each in columns if each.codes is not None]
+    values, counts = np.unique(np.concatenate([[], *codes]), return_counts=True)
+    values, counts = values[values > 0], counts[values > 0]
+    shown = np.sort(values[np.argsort(-counts, kind="stable")[:MOST_SLICES]])
+    missing, rest = len(shown), len(shown) + 1
+    groups, examples = [], np.zeros(rest + 1, np.int64)
+    for each, own in zip(columns, codes, strict=True):
+        groups.append(group := _places(own, shown))
+        examples[group] = each.ids
+    *summaries, of_missing, of_rest = _sums(blank, columns, groups, rest + 1)
+    ids = examples[:missing].tolist()
+    texts = select(scores.c.id, run_metadata.c.value).where(scores.c.id.in_(ids), run_metadata.c.key + "" == key)
+    with database.read() as connection:
+        names = dict(connection.execute(texts.where(run_metadata.c.run_id == scores.c.run_id)).all())
+    if len(names) < len(ids):
+        raise UsageError("Some of these scores were deleted while they were read. Ask again.")
+    by_name = {names[id]: summary for id, summary in zip(ids, summaries, strict=True)}
+    return Slices(key, by_name, of_missing, of_rest, left_out=len(values) - len(shown))
+
+
+def _places(codes: Floats, shown: Floats) -> Any:
+    """Each code's place among those shown. The next place is for no value, and the one after for the others."""
+    places = shown.searchsorted(codes)
+    places[np.append(shown, 0)[places] != codes] = len(shown) + 1
+    places[codes == 0] = len(shown)
+    return places
+
+
+def _sums(blank: Summary, columns: Sequence[Columns], groups: Sequence[Any], size: int) -> list[Summary]:
+    counts, sums = np.zeros(size * len(STATUSES), np.int64), np.zeros((6, size))
+    for each, group in zip(columns, groups, strict=True):
+        counts += np.bincount(group * len(STATUSES) + each.statuses.astype(np.intp), minlength=len(counts))
+        for row, terms in enumerate((each.values, each.values**2, *(() if each.usage is None else each.usage))):
+            sums[row] += np.bincount(group, terms, size)
+    return [
+        replace(
+            blank,
+            scored=scored,
+            skipped=skipped,
+            errors=errors,
+            cases=scored,
+            total=total,
+            squares=squares,
+            usage=Usage(int(calls), int(sent), int(received), None if np.isnan(cost) else cost),
+        )
+        for (scored, skipped, errors), (total, squares, calls, sent, received, cost) in zip(
+            counts.reshape(size, -1).tolist(), sums.T.tolist(), strict=True
+        )
+    ]
+
+
+def _of_labels(database: Database, name: str, kind: Kind, key: str | None, filters: ScoreFilter) -> Summary | Slices:
+    """Each run counts once, however many people labelled it."""
+    is_named = IS_LABEL & (labels.c.name == name)
+    chosen = run_conditions(filters, among=select(labels.c.run_id).where(is_named).correlate(None))
+    text = select(run_metadata.c.value).filter_by(run_id=runs.c.id, key=key).scalar_subquery()
+    query = select(runs.c.id, null() if key is None else text, labels.c.value)
+    query = query.join_from(labels, runs, runs.c.id == labels.c.run_id).where(is_named, *chosen)
+    said: dict[tuple[str, str | None], list[Value]] = defaultdict(list)
+    with database.read() as connection:
+        rows = connection.execute(query).all()
+    read = {value: json.loads(value) for value in {row[2] for row in rows}}
+    for run_key, group, value in rows:
+        said[run_key, group].append(read[value])
+    numbers = [0, 1, *(read.values() if kind == "number" else ())]
+    blank = LabelSummary(name, "", max(numbers), True, least=min(numbers))
+
+    def summary(verdicts: Sequence[Value | None]) -> Summary:
+        decided = [each for each in verdicts if each is not None]
+        counted = replace(blank, scored=len(decided), skipped=len(verdicts) - len(decided))
+        if kind == "category":
+            return replace(counted, categories=dict(Counter(map(str, decided)).most_common()))
+        values = list(map(float, decided))
+        return replace(counted, cases=len(values), total=sum(values), squares=sum(each**2 for each in values))
+
+    verdicts = [(group, verdict(values) if len(values) > 1 else values[0]) for (_, group), values in said.items()]
+    return summary([each for _, each in verdicts]) if key is None else Slices.of(key, verdicts, summary)
