@@ -1,12 +1,15 @@
 """Error rates of Scorekit's statistics on seeded, simulated scores. Prints Markdown tables."""
 
 import argparse
+from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 
 from scorekit.monitoring.alarms import find_episodes
-from scorekit.stats import Pairs, compare_pairs, drift, mean_interval
+from scorekit.stats import Pairs, compare_pairs, corrected_mean, drift, mean_interval
 from scorekit.stats.falls import have_fallen
+from scorekit.stats.slices import slice_of_drift, slice_of_pairs
 
 # Each kind of score: how to draw n of them, and their true mean.
 SCORES = {
@@ -92,6 +95,118 @@ def print_checks(share, systems):
     )
 
 
+def errs(missed, false_alarms):
+    return lambda rng, truth: rng.random(len(truth)) < np.where(truth, 1 - false_alarms, missed)
+
+
+JUDGES = {
+    "perfect": errs(0, 0),
+    "nearly perfect": errs(0.02, 0.02),
+    "good": errs(0.1, 0.1),
+    "lenient": errs(0.5, 0.01),
+    "harsh": errs(0.02, 0.3),
+    "graded": lambda rng, truth: rng.beta(1 + 3 * truth, 4 - 3 * truth),
+    "reversed": errs(0.9, 0.9),
+    "useless": lambda rng, truth: rng.random(len(truth)),
+    "constant": lambda rng, truth: np.ones(len(truth)),
+}
+RATES, LABELS = (0.02, 0.5, 0.8, 0.95), (10, 30, 50, 200)
+
+
+def corrected_trial(rng, judge, rate, count, runs=1000):
+    """Whether the interval holds the truth, and its width as a share of the labels' own."""
+    truth = rng.binomial(1, rate, runs)
+    found = corrected_mean(judge(rng, truth), [*truth[:count].tolist(), *[None] * (runs - count)])
+    own = mean_interval(truth[:count])
+    return found.low <= rate <= found.high, (found.high - found.low) / (own.high - own.low)
+
+
+def print_corrected(rng, trials):
+    def cell(judge, count):
+        means = np.array(
+            [np.mean([corrected_trial(rng, judge, rate, count) for _ in range(trials)], axis=0) for rate in RATES]
+        )
+        return f"{means[:, 0].min():.1%}, {means[RATES.index(0.8), 1]:.2f}"
+
+    rows = ((name, [cell(judge, count) for count in LABELS]) for name, judge in JUDGES.items())
+    table("Lowest coverage, and width, by labels", LABELS, rows)
+
+
+EVEN, UNEQUAL = np.full(20, 1 / 20), 1 / np.arange(1, 21) / (1 / np.arange(1, 21)).sum()
+PLANTED = 4  # Of the unequal slices, the one with about a twentieth of the runs.
+# The slices' shares and pass rates, and whether there are further keys.
+TRAFFIC = {
+    "equal slices": (EVEN, np.full(20, 0.9), False),
+    "unequal slices": (UNEQUAL, np.full(20, 0.9), False),
+    "rare failures": (UNEQUAL, np.full(20, 0.99), False),
+    "rates of 50% to 99%": (UNEQUAL, np.resize([0.99, 0.99, 0.5, 0.99, 0.9], 20), False),
+    "six keys, with ids and days": (UNEQUAL, np.full(20, 0.9), True),
+}
+
+
+def tagged(rng, slices, has_more):
+    tags = [{"topic": str(each)} for each in slices.tolist()]
+    for row, (plan, region, user) in enumerate(rng.integers(0, (3, 8, 300), (len(tags) * has_more, 3)).tolist()):
+        tags[row] |= {"plan": str(plan), "region": str(region), "user": str(user)}
+        tags[row] |= {"id": str(row), "day": str(row // 450)}
+    return tags
+
+
+def named_in_drift(rng, traffic, falls, later_shares=None, size=2000):
+    """The whole rule: the alarm has to be raised, and to find the time of the change."""
+    shares, rates, has_more = traffic
+    slices = np.concatenate([rng.choice(20, size, p=each) for each in (shares, later_shares or shares)])
+    rows = np.arange(2 * size)
+    values = rng.binomial(1, rates[slices] - falls[slices] * (rows >= size)).astype(float)
+    if not (found := episodes_in(rng, values)):
+        return None
+    read = rows[: found[-1].end]
+    return slice_of_drift(values[read], read >= found[-1].start, tagged(rng, slices[read], has_more))
+
+
+def named_in_pairs(rng, traffic, falls, size):
+    shares, rates, has_more = traffic
+    slices = rng.choice(20, size, p=shares)
+    before, after = (rng.binomial(1, each[slices]).astype(float) for each in (rates, rates - falls))
+    return slice_of_pairs(before, after, tagged(rng, slices, has_more))
+
+
+def print_slices(share):
+    def is_planted(kind, named):
+        return lambda *given: (
+            (found := named(*given)) is not None and astuple(found)[:3] == ("topic", str(PLANTED), kind)
+        )
+
+    def is_any(named):
+        return lambda *given: named(*given) is not None
+
+    one, even = np.eye(20)[PLANTED], np.full(20, 0.1)
+    studies = {
+        "A fall in one slice is named": (partial(is_planted, "within"), 0.8 * one, 0.6 * one),
+        "With an even fall, any slice is named": (is_any, even, even),
+    }
+    for title, (asks, in_drift, in_pairs) in studies.items():
+        rows = (
+            (
+                name,
+                [share(asks(named_in_drift), traffic, in_drift)]
+                + [share(asks(named_in_pairs), traffic, in_pairs, size) for size in (200, 1000)],
+            )
+            for name, traffic in TRAFFIC.items()
+        )
+        table(title, ("Drift", "200 pairs", "1,000 pairs"), rows)
+    traffic, grown = (EVEN, 0.9 - 0.4 * one, True), list(0.7 * EVEN + 0.3 * one)
+    causes = {
+        "the mix alone": (traffic, 0 * one, grown),
+        "an even fall, and a harmless shift": (TRAFFIC["equal slices"], even, grown),
+    }
+    rows = (
+        (name, [share(is_planted(kind, named_in_drift), *cause) for kind in ("mix", "within")])
+        for name, cause in causes.items()
+    )
+    table("A slice grows from 5% to 34%, and is named as", ("mix", "within"), rows)
+
+
 def table(title, columns, rows):
     print(f"\n| {title} | {' | '.join(map(str, columns))} |\n{'|---' * (len(columns) + 1)}|")
     for name, cells in rows:
@@ -102,15 +217,24 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--checks", action="store_true", help="Simulate baselines and the alarm rule instead.")
+    parser.add_argument("--corrected", action="store_true", help="Simulate the corrected mean instead.")
+    parser.add_argument("--slices", action="store_true", help="Simulate the naming of slices instead.")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     trials = arguments.trials
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(arguments.seed)
 
     def share(trial, *arguments):
         return f"{np.mean([trial(rng, *arguments) for _ in range(trials)]):.1%}"
 
     systems = {name: [draw] for name, (draw, _) in SCORES.items()}
     systems["three scorers"] = systems["50% pass"] + systems["fifths"] + systems["uniform"]
+    if arguments.corrected:
+        print_corrected(rng, trials)
+        return
+    if arguments.slices:
+        print_slices(share)
+        return
     if arguments.checks:
         print_checks(share, systems)
         return

@@ -3,7 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
@@ -14,7 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
 from scorekit.core.score import Place, Score, Status
-from scorekit.experiments.experiment import CaseResult, Experiment
+from scorekit.experiments.experiment import CaseResult, Experiment, described
 from scorekit.experiments.service import Experiments
 from scorekit.store.experiments import Outcome
 from scorekit.store.summary import Summary
@@ -53,8 +54,14 @@ class SavedBaseline:
             )
             raise UsageError(f"{file} is no baseline: {what}. Make one with --save-baseline.") from None
         self._cases = list(contents.cases.items())
-        self.size = len(self._cases)
+        self.size = self.span = len(self._cases)
         self.summary = {name: Summary(name, **dict(traits)) for name, traits in contents.scorers.items()}
+
+    def without(self, ids: Collection[str]) -> "SavedBaseline":
+        part = copy(self)
+        part._cases = [case for case in self._cases if case[0] not in ids]
+        part.size = part.span = len(part._cases)
+        return part
 
     def outcomes(self) -> Iterator[Outcome]:
         for number, (case_id, values) in enumerate(self._cases):
@@ -124,8 +131,13 @@ def require_replaceable(file: File) -> None:
         raise UsageError(f"{file} exists and is no baseline, so it is left alone. Choose another path.")
 
 
-def find_baseline(experiments: Experiments, reference: str) -> Baseline:
-    """A file; or an experiment by its id; or of those with a name, the latest that is sound."""
+def find_baseline(experiments: Experiments, reference: str, where: Mapping[str, str] | None = None) -> Baseline:
+    """A file; or an experiment by its id; or of those with a name, the latest that is sound and has the cases."""
+
+    def flaw(each: Experiment) -> str | None:
+        is_narrower = not each.chosen_by.items() <= (where or {}).items()
+        return f"it has only the cases with {described(each.chosen_by)}" if is_narrower else _flaw(each)
+
     named = experiments.newest(named=reference)
     if not named and (Path(reference).suffix.lower() == ".json" or Path(reference).is_file()):
         return SavedBaseline(reference)
@@ -134,8 +146,8 @@ def find_baseline(experiments: Experiments, reference: str) -> Baseline:
         return latest
     # A name that only rescorings have was given on purpose.
     originals = [each for each in named if not each.header.data["rescores"]] or named
-    found = next((each for each in originals if not (_flaw(each) or each.header.data.get("rejected"))), None)
-    why = _flaw(latest) or ("it failed against its own baseline" if latest in originals else "it is a rescoring")
+    found = next((each for each in originals if not (flaw(each) or each.header.data.get("rejected"))), None)
+    why = flaw(latest) or ("it failed against its own baseline" if latest in originals else "it is a rescoring")
     if found is None:
         raise UsageError(
             f"No {reference!r} can be a baseline; for the latest, {why}. To use it anyway, pass its id, {latest.id}."

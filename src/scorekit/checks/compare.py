@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from scorekit.checks.baselines import Baseline, SavedBaseline, counted_value
 from scorekit.core.errors import UsageError
+from scorekit.core.notebook import html_table
 from scorekit.core.score import Score
 from scorekit.experiments.by_scorer import ByScorer
 from scorekit.experiments.experiment import CaseResult, Experiment
 from scorekit.stats import Difference, Pairs, Verdict, compare_pairs
 from scorekit.stats.falls import detectable_falls, have_fallen
 from scorekit.stats.samples import NOISE, Floats
+from scorekit.stats.slices import Slice, slice_of_pairs
+from scorekit.store.series import tags_of_cases
 from scorekit.store.summary import MIN_COVERAGE
 
 Numbers = NDArray[np.intp]
@@ -76,9 +79,33 @@ class Change:
     detectable: float | None
     """About the smallest fall that this test would see on these cases. None if they are too few for any."""
     notes: list[str]
+    slice: Slice | None
+    """If it is worse, the cases with one value of a metadata key that explain most of that, if any do."""
     _fallen: _Cases = field(repr=False, compare=False)
     _changed: _Cases = field(repr=False, compare=False)
     _lopsided: _Cases = field(repr=False, compare=False)
+
+    @property
+    def where(self) -> str:
+        """One sentence about the slice, or nothing."""
+        return self.slice.describe() if self.slice else ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data, for JSON or a data frame."""
+        figures = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return figures | {"slice": asdict(self.slice) if self.slice else None}
+
+    def _repr_html_(self) -> str:
+        return html_table([self._shown()], notes=self._remarks())
+
+    def _shown(self) -> dict[str, object]:
+        figures = {name: getattr(self, name) for name in ("scorer", "before", "after", "difference", "low", "high")}
+        if not self.pairs:
+            figures |= dict.fromkeys(("difference", "low", "high"))
+        return figures | {"pairs": self.pairs, "verdict": "worse" if self.is_worse else self.verdict}
+
+    def _remarks(self) -> list[str]:
+        return [f"{self.scorer}: {note}" for note in (*self.notes, self.where) if note]
 
     def changed_cases(self, limit: int = 10, offset: int = 0) -> list[ChangedCase]:
         """Those that changed most come first, and among equals those that got worse."""
@@ -114,12 +141,23 @@ class Comparison(ByScorer[Change]):
     def regressed(self) -> bool:
         return any(change.is_worse or change.coverage == "worse" for change in self.values())
 
+    @property
+    def all_notes(self) -> list[str]:
+        """Its own, then each change's, with the slice that it lies in."""
+        return self.notes + [note for change in self.values() for note in change._remarks()]
+
+    def _repr_html_(self) -> str:
+        title = f"From {self.before.name} to {self.after.name}"
+        return html_table((change._shown() for change in self.values()), title, self.all_notes)
+
 
 def compare(before: Baseline, after: Experiment) -> Comparison:
     """Pairs the cases by id, and tests each scorer's change."""
     for given, kinds in ((before, Experiment | SavedBaseline), (after, Experiment)):
         if not isinstance(given, kinds):
             raise UsageError(f"compare takes what kit.evaluate or kit.experiment(name) returns, not {given!r:.80}.")
+    if after.chosen_by:
+        before = before.without(after.left_out) if isinstance(before, SavedBaseline) else before.where(after.chosen_by)
     names = [name for name in after.summary if name in before.summary]
     old, new = _Table(before, names), _Table(after, names)
     shared = np.column_stack(np.intersect1d(old.ids, new.ids, return_indices=True)[1:])
@@ -139,10 +177,10 @@ class _Table:
 
     def __init__(self, experiment: Baseline, scorers: list[str]) -> None:
         self.experiment = experiment
-        ids = array("q", [0]) * experiment.size
-        totals = {name: array("d", [0]) * experiment.size for name in scorers}
+        ids = array("q", [0]) * experiment.span
+        totals = {name: array("d", [0]) * experiment.span for name in scorers}
         kinds, summaries = (*_STATUSES, "counted"), dict(experiment.summary)
-        counts = {name: {kind: array("I", [0]) * experiment.size for kind in kinds} for name in scorers}
+        counts = {name: {kind: array("I", [0]) * experiment.span for kind in kinds} for name in scorers}
         for outcome in experiment.outcomes():
             number = outcome.place.case
             ids[number] = hash(outcome.case_id)
@@ -195,6 +233,7 @@ class _Pairing:
         experiments = self._old.experiment, self._new.experiment
         is_complete, falls = not any(each.stopped for each in experiments), detectable_falls(gains)
         is_doubted = test.verdict == "better" and (doubts or test.pairs / experiments[1].size < MIN_COVERAGE)
+        is_worse = is_complete and (has_fallen or test.verdict == "worse")
         return Change(
             scorer=self.scorer,
             verdict=test.verdict if is_complete and not is_doubted else "unclear",
@@ -209,13 +248,21 @@ class _Pairing:
             worsened=int(np.count_nonzero(gains < -NOISE)),
             not_comparable=len(self._lopsided),
             coverage="unclear" if not is_complete else "worse" if has_lost_values else self._coverage,
-            is_worse=is_complete and (has_fallen or test.verdict == "worse"),
+            is_worse=is_worse,
+            slice=self._slice() if is_worse else None,
             detectable=falls / test.pairs * self._is.scale if falls <= test.pairs else None,
             _fallen=_Cases(self.scorer, *experiments, self._paired[order[gains[order] < 0]]),
             notes=self._notes() + doubts,
             _changed=_Cases(self.scorer, *experiments, self._paired[order]),
             _lopsided=_Cases(self.scorer, *experiments, self._lopsided),
         )
+
+    def _slice(self) -> Slice | None:
+        """By the later experiment's metadata, since a saved baseline has none."""
+        later = self._new.experiment
+        assert isinstance(later, Experiment)
+        tags = tags_of_cases(later.results.store.database, later.id, self._paired[:, 1].tolist())
+        return slice_of_pairs(self._before, self._after, tags, self._is.higher_is_better)
 
     def _notes(self) -> list[str]:
         notes = []

@@ -207,6 +207,8 @@ def _check_change(name: str, change: "Change", size: int, min_coverage: float) -
     message = (
         f"{verdict.capitalize()}: of {change.pairs:,}, {change.worsened:,} worsened and {change.improved:,} improved."
     )
+    if change.slice:
+        message += f" {change.where}"
     if change.worsened and verdict != "better":
         message += f" These fell: {_named((case.after for case in change.fallen_cases(_NAMED)), change.worsened)}."
     if change.not_comparable:

@@ -1,17 +1,18 @@
 import json
-import math
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from scorekit.checks.gates import Exit
-from scorekit.cli.arguments import Db, read_time, stored_kit
-from scorekit.core.errors import UsageError, did_you_mean
-from scorekit.monitoring.alarms import Alarm, Reading, as_json, current_streams, distinct, read_backlogs, read_stream
+from scorekit.cli.arguments import By, Db, Where, read_time, read_where, stored_kit
+from scorekit.monitoring.alarms import Alarm, Reading, as_json, distinct
+from scorekit.monitoring.survey import Survey, survey
 from scorekit.reports.sections import Section
 from scorekit.reports.terminal import print_sections
 from scorekit.reports.text import figure, moment
-from scorekit.store.overview import Overview, Stream
+
+Figures = dict[str, Any]
 
 
 def drift(
@@ -19,65 +20,97 @@ def drift(
     *,
     target: str | None = None,
     since: str | None = None,
+    where: Where = None,
+    by: By = None,
     format: Literal["table", "json"] = "table",
     db: Db = None,
 ) -> int:
-    """Say whether live runs or their scores got worse. Exit codes: 1 while an alarm lasts, 3 if there are no values.
+    """Say whether live runs, scores or labels got worse. Exit codes: 1 while an alarm lasts, 3 if there are no values.
 
     Args:
-        scorer: Only this one. By default, all.
+        scorer: Only this scorer or label. By default, all.
         target: Only this agent or step.
         since: Leave out the runs before a date such as 2026-03-01, or an age such as 7d.
         format: What goes to standard output.
     """
     with stored_kit(db) as kit:
-        overview = Overview(kit.store.database)
-        streams, backlogs = current_streams(overview), read_backlogs(kit.store)
-        chosen = set(overview.current_versions())
-        for index, (kind, name) in enumerate((("target", target), ("scorer", scorer))):
-            known = {attachment[index] for attachment in chosen}
-            if name is not None and known and name not in known:
-                raise UsageError(f"No live score has the {kind} {name!r}. {did_you_mean(name, known)}")
-            chosen = {attachment for attachment in chosen if name in (None, attachment[index])}
-        start = read_time(since) or -math.inf
-        readings = {
-            s: read_stream(overview, s, summary, start) for s, summary in streams.items() if s.attachment in chosen
-        }
-    waiting = [alarm for attachment, alarm in backlogs.items() if alarm and attachment in chosen]
-    alarms = distinct([*(alarm for reading in readings.values() for alarm in reading.alarms), *waiting])
-    lasting = [alarm for alarm in alarms if alarm.ended_at is None]
-    scorers = [_figures(stream, reading, lasting) for stream, reading in readings.items() if reading.runs]
+        found = survey(kit.store, scorer, {"target": target, "since": read_time(since), "where": read_where(where)}, by)
+    scorers, labels = list(_scorers(found)), list(_labels(found))
+    is_raised = _lasts(found.alarms) or any(part["alarm"] for each in scorers + labels for part in each["slices"])
     if format == "json":
-        print(json.dumps({"alarm": bool(lasting), "alarms": list(map(as_json, alarms)), "scorers": scorers}))
+        alarms = list(map(as_json, found.alarms))
+        print(json.dumps({"alarm": is_raised, "alarms": alarms, "scorers": scorers, "labels": labels}))
     else:
+        print_sections(_sections(found, scorers, labels, by))
+    return (
+        Exit.FAILED if is_raised else Exit.PASSED if any(each["scored"] for each in scorers + labels) else Exit.ERRORS
+    )
+
+
+def _lasts(alarms: Sequence[Alarm]) -> bool:
+    return any(alarm.ended_at is None for alarm in alarms)
+
+
+def _scorers(found: Survey) -> Iterator[Figures]:
+    for stream, reading in found.scores.items():
+        of_target = (alarm for alarm in found.alarms if alarm.target == stream.target and alarm.kind != "label")
+        own = [alarm for alarm in of_target if alarm.scorer in (None, stream.scorer)]
+        if reading.runs:
+            names = {"target": stream.target, "scorer": stream.scorer, "version": stream.version}
+            yield names | _figures(reading, own) | {"slices": _slices(reading)}
+
+
+def _labels(found: Survey) -> Iterator[Figures]:
+    for stream, reading in found.labels.items():
+        names = {"target": stream.target, "label": stream.name, "drawn_at_random": stream.drawn_at_random}
+        yield names | _figures(reading, reading.alarms) | {"slices": _slices(reading)}
+
+
+def _slices(reading: Reading) -> list[Figures]:
+    return [
+        {"value": value} | _figures(part, part.alarms) | {"alarms": list(map(as_json, distinct(part.alarms)))}
+        for value, part in reading.slices.items()
+    ]
+
+
+def _figures(reading: Reading, alarms: Sequence[Alarm]) -> Figures:
+    mean = float(reading.values.mean()) if reading.values.size else None
+    return {"mean": mean, "scored": reading.values.size, "runs": reading.runs, "alarm": _lasts(alarms)}
+
+
+def _sections(found: Survey, scorers: list[Figures], labels: list[Figures], by: str | None) -> Iterator[Section]:
+    if scorers or not labels:
+        rows = [(each["target"], each["scorer"], each["version"], *_cells(each)) for each in scorers]
         columns = ("Target", "Scorer", "Version", "Mean", "Scored", "Verdict")
-        report = [
-            Section("Drift" if scorers else "There are no live scores to check.", columns, list(map(_row, scorers)))
-        ]
-        if alarms:
-            report.append(
-                Section("Alarms", ("Target", "Scorer", "Change", "Began", "Ended"), list(map(_alarm_row, alarms)))
-            )
-        print_sections(report)
-    return Exit.FAILED if lasting else Exit.PASSED if any(each["scored"] for each in scorers) else Exit.ERRORS
+        yield Section("Drift" if scorers else "There are no live scores to check.", columns, rows)
+    if labels:
+        sources = {True: "random draws", False: "feedback"}
+        rows = [(each["target"], each["label"], sources[each["drawn_at_random"]], *_cells(each)) for each in labels]
+        yield Section("Labels", ("Target", "Label", "From", "Mean", "Runs", "Verdict"), rows)
+    if found.alarms:
+        notes = [f"{each.scorer or 'Failures'} on {each.target}: {each.where}" for each in found.alarms if each.where]
+        alarms = list(map(_alarm_row, found.alarms))
+        yield Section("Alarms", ("Target", "Scorer", "Change", "Began", "Ended"), alarms, notes)
+    names = [f"{stream.scorer} on {stream.target}" for stream in found.scores]
+    names += [f"{each.name}{' (random draws)' * each.drawn_at_random} on {each.target}" for each in found.labels]
+    for name, reading in zip(names, [*found.scores.values(), *found.labels.values()], strict=True):
+        if reading.slices:
+            yield _slices_section(f"{name}, by {by}", reading)
 
 
-def _figures(stream: Stream, reading: Reading, lasting: list[Alarm]) -> dict[str, Any]:
-    return {
-        "target": stream.target,
-        "scorer": stream.scorer,
-        "version": stream.version,
-        "mean": float(reading.values.mean()) if reading.values.size else None,
-        "scored": reading.values.size,
-        "runs": reading.runs,
-        "alarm": any(alarm.target == stream.target and alarm.scorer in (None, stream.scorer) for alarm in lasting),
-    }
+def _slices_section(title: str, reading: Reading) -> Section:
+    rows = [
+        (value, *_cells(_figures(part, part.alarms)), " ".join(a.change for a in part.alarms if a.ended_at is None))
+        for value, part in reading.slices.items()
+    ]
+    left_out = reading.runs - sum(part.runs for part in reading.slices.values())
+    notes = [f"Runs that lack the key, or have a rarer value: {left_out:,}."] if left_out else []
+    return Section(title, ("Value", "Mean", "Scored", "Verdict", "Change"), rows, notes)
 
 
-def _row(found: dict[str, Any]) -> tuple[str, ...]:
+def _cells(found: Figures) -> tuple[str, ...]:
     verdict = "worse" if found["alarm"] else "no alarm" if found["scored"] else "no values"
-    share = f"{found['scored']:,} of {found['runs']:,}"
-    return found["target"], found["scorer"], found["version"], figure(found["mean"]), share, verdict
+    return figure(found["mean"]), f"{found['scored']:,} of {found['runs']:,}", verdict
 
 
 def _alarm_row(alarm: Alarm) -> tuple[str, ...]:

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -12,19 +13,26 @@ from numpy.typing import NDArray
 
 from scorekit.stats.episodes import RECOVERED_AFTER, Episode, episodes, is_back, mostly_bad
 from scorekit.stats.samples import Floats
+from scorekit.stats.slices import Slice, slice_of_drift
 from scorekit.store.alerts import Cause
+from scorekit.store.database import Database
+from scorekit.store.filters import ScoreFilter
+from scorekit.store.metadata import read_key
 from scorekit.store.overview import Overview, Stream
+from scorekit.store.queries import Queries
 from scorekit.store.queue import Attachment
+from scorekit.store.series import LabelStream, Row, latest_labels, latest_scores, tags_of_runs
 from scorekit.store.store import Store
 from scorekit.store.summary import Summary
 
-Kind = Literal["drift", "failed", "errors", "skipped", "backlog"]
+Kind = Literal["drift", "failed", "errors", "skipped", "backlog", "label"]
 
 WINDOW = 10_000
 """The rule reads at least this many of the latest runs, and under twice as many."""
 LATE = 600.0
 _FEWEST_LATE = 10
 _ALL_SKIPPED = 100
+_MOST_SLICES = 50
 # Four tests share the 5% of false alarms. The values get the largest part.
 _MARGINS: dict[Kind, float] = {"drift": 0.4, "failed": 1.8, "errors": 1.8, "skipped": 1.8}
 _SHARES = {"failed": "runs that fail", "errors": "scores that are errors", "skipped": "runs that are skipped"}
@@ -35,7 +43,7 @@ class Alarm:
     kind: Kind
     target: str
     scorer: str | None
-    """None when the agent itself fails, which all of its scorers see."""
+    """None when the agent itself fails, which all of its scorers see. For a label, its name."""
     changed_at: float
     before: float | None
     """The mean value, or the share of the runs, before the change. None if it was so from the start."""
@@ -44,6 +52,12 @@ class Alarm:
     ended_at: float | None = None
     position: int | None = None
     """Of the first worse run among the scorer's, from 1."""
+    slice: Slice | None = None
+    """The one that explains most of the change, if one does."""
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Alarm":
+        return cls(**{**stored, "slice": Slice(**stored["slice"]) if stored.get("slice") else None})
 
     @property
     def cause(self) -> Cause:
@@ -54,10 +68,20 @@ class Alarm:
         """One sentence, which holds no user's text."""
         if self.kind == "backlog":
             return f"{self.since:,.0f} runs wait for their scores, and more keep coming."
-        what, form = ("The mean", ".2f") if self.kind == "drift" else (f"The share of {_SHARES[self.kind]}", ".0%")
+        what = f"The share of {_SHARES[self.kind]}" if self.kind in _SHARES else "The mean"
+        what, form = what + " label" * (self.kind == "label"), self._form
         was = "" if self.before is None else f" was {self.before:{form}}, and"
         verb = "has been" if self.ended_at is None else "then was" if was else "was"
         return f"{what}{was} {verb} {self.since:{form}}."
+
+    @property
+    def where(self) -> str:
+        """One sentence about the slice, or nothing."""
+        return self.slice.describe(self._form) if self.slice else ""
+
+    @property
+    def _form(self) -> str:
+        return ".0%" if self.kind in _SHARES else ".2f"
 
 
 @dataclass(frozen=True)
@@ -72,43 +96,120 @@ class Reading:
     runs: int
     latest: dict[Kind, float]
     """Each figure over the last few runs, if there are that many."""
+    slices: dict[str, "Reading"] = field(default_factory=dict)
+    """If a key was asked for, the same for each of its commonest values."""
 
     def is_back_to(self, kind: Kind, before: float | None, since: float) -> bool:
         """For an alarm whose runs are no longer read, as after a retry or with a new version."""
         return kind in self.latest and bool(is_back(self.latest[kind], before or 0, since))
 
 
-def read_stream(overview: Overview, stream: Stream, summary: Summary, since: float = -math.inf) -> Reading:
-    # The window moves in jumps. One that slid would test afresh at every run, and raise more false alarms.
-    passed_over = max(summary.count // WINDOW - 1, 0) * WINDOW
-    rows = overview.latest_outcomes(stream, summary.count - passed_over, since)
-    times, values, is_error, failed = np.array(rows, np.float64).reshape(-1, 4).T
-    alarms = []
-    for kind, each in find_episodes(values, is_error, failed, summary.higher_is_better, summary.scale):
-        scorer, start = None if kind == "failed" else stream.scorer, float(times[each.start])
-        end = None if each.end is None else float(times[each.end])
-        position = passed_over + each.start + 1
-        alarms.append(Alarm(kind, stream.target, scorer, start, each.before, each.during, end, position))
-    series = _series(values, is_error, failed).items()
-    latest = {kind: float(each[-RECOVERED_AFTER:].mean()) for kind, (_, each) in series if len(each) >= RECOVERED_AFTER}
-    has_value = ~np.isnan(values)
-    return Reading(alarms, times[has_value], values[has_value], len(rows), latest)
+def read_stream(
+    overview: Overview, stream: Stream, summary: Summary, of_runs: ScoreFilter | None = None, by: str | None = None
+) -> Reading:
+    filters: ScoreFilter = {"scorer": stream.scorer, "target": stream.target, "version": stream.version}
+    filters |= of_runs or {}
+    database = overview.database
+    count = Queries(database).count(filters) if filters.get("where") else summary.count
+    rows = latest_scores(database, filters, size := _window(count))
+    rule = _Rule(database, stream.target, stream.scorer, "drift", summary.higher_is_better, 0, summary.scale)
+    return rule.read(rows, count - size, by)
+
+
+def read_labels(
+    database: Database, stream: LabelStream, count: int, of_runs: ScoreFilter | None = None, by: str | None = None
+) -> Reading:
+    """True is good, and so are higher numbers. The rule gives the same on any scale that holds them."""
+    rows = latest_labels(database, stream, of_runs or {}, _window(count))
+    ends = [0, 1, *(value or 0 for _, _, value, _, _ in rows)]
+    return _Rule(database, stream.target, stream.name, "label", True, min(ends), max(ends)).read(rows, None, by)
+
+
+def _window(count: int) -> int:
+    """It moves in jumps. One that slid would test afresh at every run, and raise more false alarms."""
+    return count - max(count // WINDOW - 1, 0) * WINDOW
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """The rule, for the runs of one scorer or label."""
+
+    database: Database
+    target: str
+    name: str
+    kind_of_fall: Kind
+    higher_is_better: bool
+    lowest: float
+    highest: float
+
+    def read(self, rows: list[Row], passed_over: int | None, by: str | None) -> Reading:
+        reading = self._read(rows, passed_over)
+        if by is None:
+            return reading
+        values = [tags.get(read_key(by)) for tags in tags_of_runs(self.database, [row[0] for row in rows])]
+        commonest = Counter(value for value in values if value is not None).most_common(_MOST_SLICES)
+        parts = {value: [row for row, own in zip(rows, values, strict=True) if own == value] for value, _ in commonest}
+        # The slices share one stream's false alarms.
+        slices = {value: self._read(part, None, math.log(len(parts))) for value, part in sorted(parts.items())}
+        return replace(reading, slices=slices)
+
+    def _read(self, rows: list[Row], passed_over: int | None, margin: float = 0) -> Reading:
+        times, values, is_error, failed = np.array([row[1:] for row in rows], np.float64).reshape(-1, 4).T
+        scale, series = self.highest - self.lowest, _series(values, is_error, failed)
+        found = find_episodes(values - self.lowest, is_error, failed, self.higher_is_better, scale, margin)
+        alarms = []
+        for kind, each in found:
+            name, start = None if kind == "failed" else self.name, float(times[each.start])
+            end = None if each.end is None else float(times[each.end])
+            position = None if passed_over is None else passed_over + each.start + 1
+            *earlier, last = (episode for own, episode in found if own == kind)
+            where = self._slice(rows, kind, *series[kind], earlier, last) if each is last else None
+            shift = self.lowest * (kind == "drift")
+            means = None if each.before is None else each.before + shift, each.during + shift
+            alarms.append(Alarm(self._named(kind), self.target, name, start, *means, end, position, where))
+        latest = {
+            self._named(kind): float(each[-RECOVERED_AFTER:].mean())
+            for kind, (_, each) in series.items()
+            if len(each) >= RECOVERED_AFTER
+        }
+        has_value = ~np.isnan(values)
+        return Reading(alarms, times[has_value], values[has_value], len(rows), latest)
+
+    def _named(self, kind: Kind) -> Kind:
+        return self.kind_of_fall if kind == "drift" else kind
+
+    def _slice(
+        self,
+        rows: list[Row],
+        kind: Kind,
+        places: NDArray[np.intp],
+        figures: Floats,
+        earlier: list[Episode],
+        episode: Episode,
+    ) -> Slice | None:
+        """The episode is held against the runs before it that were in no other."""
+        counts = places < (episode.end or len(rows))
+        for each in earlier:
+            counts &= (places < each.start) | (places >= (each.end or 0))
+        tags = tags_of_runs(self.database, [rows[place][0] for place in places[counts].tolist()])
+        is_later = places[counts] >= episode.start
+        return slice_of_drift(figures[counts], is_later, tags, kind == "drift" and self.higher_is_better)
 
 
 def find_episodes(
-    values: Floats, is_error: Floats, failed: Floats, higher_is_better: bool = True, scale: float = 1
+    values: Floats, is_error: Floats, failed: Floats, higher_is_better: bool = True, scale: float = 1, margin: float = 0
 ) -> list[tuple[Kind, Episode]]:
     """The rule itself, on three figures for each run. A run that has no value has NaN."""
     found = []
     for kind, (places, figures) in _series(values, is_error, failed).items():
         if kind == "drift":
-            of_kind = episodes(figures, higher_is_better, scale, _MARGINS[kind])
+            of_kind = episodes(figures, higher_is_better, scale, _MARGINS[kind] + margin)
         elif kind != "skipped":
-            of_kind = mostly_bad(figures, _MARGINS[kind])
+            of_kind = mostly_bad(figures, _MARGINS[kind] + margin)
         elif len(figures) >= _ALL_SKIPPED and figures.all():  # Most runs may rightly be skipped, but not all.
             of_kind = [Episode(0, None, 1.0)]
         else:
-            of_kind = episodes(figures, False, 1, _MARGINS[kind])
+            of_kind = episodes(figures, False, 1, _MARGINS[kind] + margin)
         for each in of_kind:
             end = None if each.end is None else int(places[each.end])
             found.append((kind, replace(each, start=int(places[each.start]), end=end)))
@@ -153,14 +254,14 @@ def distinct(alarms: Iterable[Alarm]) -> Sequence[Alarm]:
     return list({alarm.cause: alarm for alarm in ordered}.values())
 
 
-def as_json(alarm: Alarm) -> dict[str, str | float | None]:
+def as_json(alarm: Alarm) -> dict[str, Any]:
     def moment(seconds: float | None) -> str | None:
         return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
     where = alarm.target if alarm.scorer is None else f"{alarm.scorer} on {alarm.target}"
     began = f"It began at {datetime.fromtimestamp(alarm.changed_at, UTC):%Y-%m-%d %H:%M} UTC."
     if alarm.ended_at is None:
-        text = f"Scorekit alarm for {where}. {alarm.change} {began}"
+        text = f"Scorekit alarm for {where}. {alarm.change} {began} {alarm.where}".rstrip()
     else:
         what = "The backlog has cleared." if alarm.kind == "backlog" else alarm.change
         text = f"Scorekit: {where} has recovered. {what}"
@@ -174,4 +275,5 @@ def as_json(alarm: Alarm) -> dict[str, str | float | None]:
         "since": alarm.since,
         "changed_at": moment(alarm.changed_at),
         "ended_at": moment(alarm.ended_at),
+        "slice": asdict(alarm.slice) if alarm.slice else None,
     }

@@ -16,9 +16,19 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from scorekit.core.concurrency import Executor, shared_loop
 from scorekit.core.errors import describe
 from scorekit.core.recording import Unrecorded, current
-from scorekit.monitoring.alarms import Alarm, Reading, as_json, current_streams, distinct, read_backlogs, read_stream
+from scorekit.monitoring.alarms import (
+    Alarm,
+    Reading,
+    as_json,
+    current_streams,
+    distinct,
+    read_backlogs,
+    read_labels,
+    read_stream,
+)
 from scorekit.store.alerts import LONGEST_WAIT, Cause, add_alert, latest_alerts, settle_alert, take_alert
 from scorekit.store.overview import Overview, Stream
+from scorekit.store.series import LabelStream, Tally, label_streams
 from scorekit.store.store import Store
 from scorekit.store.summary import Summary
 
@@ -31,6 +41,8 @@ _MOST_ATTEMPTS = 300
 """About a day of them."""
 _EVERY = 1.0
 _IDLE_EVERY = 15.0
+_MOST_CHOICES = 50
+"""A key with more values than this may well name people."""
 
 
 class Alerts:
@@ -40,6 +52,7 @@ class Alerts:
         self._send = destination if callable(destination) else partial(_post, destination)
         self._executor = Executor("alerts", 2)
         self._readings: dict[Stream, tuple[tuple[int, int, int], Reading]] = {}
+        self._labels: dict[LabelStream, tuple[Tally, Reading]] = {}
         self._waiting: SimpleQueue[threading.Event] = SimpleQueue()
         self._hurry = threading.Event()
         self._is_closed = False
@@ -79,18 +92,16 @@ class Alerts:
         self._executor.close()
 
     def _check(self) -> None:
-        readings = {stream: self._read(stream, summary) for stream, summary in current_streams(self._overview).items()}
+        readings = [(s.attachment, self._read(s, summary)) for s, summary in current_streams(self._overview).items()]
+        labelled = label_streams(self._store.database, {}).items()
+        readings += [((s.target, s.name), self._read_labels(s, tally)) for s, tally in labelled]
         backlogs = read_backlogs(self._store)
-        alarms = distinct(
-            [*(alarm for each in readings.values() for alarm in each.alarms), *filter(None, backlogs.values())]
-        )
+        alarms = distinct([*(alarm for _, each in readings for alarm in each.alarms), *filter(None, backlogs.values())])
 
         def is_over(alarm: Alarm) -> bool:
             if alarm.kind == "backlog":
                 return (alarm.target, alarm.scorer) not in backlogs
-            own = (
-                each for s, each in readings.items() if s.target == alarm.target and alarm.scorer in (None, s.scorer)
-            )
+            own = (each for (target, name), each in readings if target == alarm.target and alarm.scorer in (None, name))
             return any(reading.is_back_to(alarm.kind, alarm.before, alarm.since) for reading in own)
 
         news = partial(self._news, {alarm.cause: alarm for alarm in alarms}, is_over)
@@ -99,7 +110,7 @@ class Alerts:
                 return
         with self._store.database.write(exclusive=True) as connection:  # Another process may have been first.
             for alarm in list(news(latest_alerts(connection))):
-                add_alert(connection, asdict(alarm))
+                add_alert(connection, asdict(_impersonal(alarm)))
 
     def _read(self, stream: Stream, summary: Summary) -> Reading:
         counts = summary.scored, summary.skipped, summary.errors
@@ -107,11 +118,16 @@ class Alerts:
             self._readings[stream] = counts, read_stream(self._overview, stream, summary)
         return self._readings[stream][1]
 
+    def _read_labels(self, stream: LabelStream, tally: Tally) -> Reading:
+        if stream not in self._labels or self._labels[stream][0] != tally:
+            self._labels[stream] = tally, read_labels(self._store.database, stream, tally.runs)
+        return self._labels[stream][1]
+
     def _news(
         self, alarms: Mapping[Cause, Alarm], is_over: Callable[[Alarm], bool], raised: Mapping[Cause, dict[str, Any]]
     ) -> Iterator[Alarm]:
         for cause in {**raised, **alarms}:
-            alarm, last = alarms.get(cause), Alarm(**raised[cause]) if cause in raised else None
+            alarm, last = alarms.get(cause), Alarm.of(raised[cause]) if cause in raised else None
             if last and last.ended_at is None:
                 if alarm and alarm.ended_at is None:
                     continue
@@ -129,7 +145,7 @@ class Alerts:
     def _deliver(self) -> None:
         while not self._is_closed and (taken := take_alert(self._store.database, lease=2 * TIMEOUT)):
             alert_id, alarm, attempts = taken
-            message, retry_in = as_json(Alarm(**alarm)), None
+            message, retry_in = as_json(Alarm.of(alarm)), None
             # As Slack asks, so that a name is never markup.
             message["text"] = escape(str(message["text"]), quote=False)
             try:
@@ -145,6 +161,13 @@ class Alerts:
         result = await self._executor.call(partial(self._send, message), TIMEOUT)
         if inspect.isawaitable(result):
             await self._executor.wait_for(result, TIMEOUT, None)
+
+
+def _impersonal(alarm: Alarm) -> Alarm:
+    """An alert leaves the database, and its record outlives the runs."""
+    if alarm.slice and alarm.slice.choices > _MOST_CHOICES:
+        return replace(alarm, slice=replace(alarm.slice, value="(withheld)"))
+    return alarm
 
 
 class _NoRedirects(HTTPRedirectHandler):

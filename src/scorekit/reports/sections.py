@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from scorekit.core.score import Score
 from scorekit.core.values import shorten
+from scorekit.experiments.experiment import Experiment, described
 from scorekit.reports.text import bill, figure, result, why
 
 if TYPE_CHECKING:
     from scorekit.checks.compare import Comparison
     from scorekit.checks.gates import Check
-    from scorekit.experiments.experiment import Experiment
     from scorekit.store.summary import Summary
 
 _QUOTED = 120
@@ -30,7 +30,7 @@ def scores_section(scores: Iterable[Score], title: str = "") -> Section:
     return Section(title, ("Scorer", "Value", "Input", "Output", "Why"), rows)
 
 
-def summary_section(experiment: "Experiment") -> Section:
+def summary_section(experiment: Experiment) -> Section:
     rows = [
         (
             _directed(each),
@@ -43,12 +43,13 @@ def summary_section(experiment: "Experiment") -> Section:
         for each in experiment.summary.values()
     ]
     repeats = f", {experiment.repeats} repeats" if experiment.repeats > 1 else ""
-    title = f"{experiment.name}: {experiment.size:,} cases{repeats}, {experiment.status}"
+    chosen = f" with {described(experiment.chosen_by)}" if experiment.chosen_by else ""
+    title = f"{experiment.name}: {experiment.size:,} cases{chosen}{repeats}, {experiment.status}"
     notes = [bill(experiment.usage)] if experiment.usage.calls else []
     return Section(title, ("Scorer", "Mean", "95% interval", "Scored", "Skipped", "Errors"), rows, notes)
 
 
-def experiment_sections(experiment: "Experiment", show: int) -> Iterator[Section]:
+def experiment_sections(experiment: Experiment, show: int) -> Iterator[Section]:
     yield summary_section(experiment)
     for name, summary in experiment.summary.items():
         scores = experiment.first(name, "error", show) if summary.errors else []
@@ -78,9 +79,8 @@ def comparison_sections(comparison: "Comparison", show: int) -> Iterator[Section
         )
         for name, change in comparison.items()
     ]
-    notes = comparison.notes + [f"{name}: {note}" for name, change in comparison.items() for note in change.notes]
     columns = ("Scorer", "Before", "After", "Change", "Interval", "Pairs", "Verdict")
-    yield Section(f"From {comparison.before.name} to {comparison.after.name}", columns, rows, notes)
+    yield Section(f"From {comparison.before.name} to {comparison.after.name}", columns, rows, comparison.all_notes)
     for name, change in comparison.items():
         changed = f"Changed most: {name} ({change.worsened:,} worsened, {change.improved:,} improved)"
         listed = {changed: change.changed_cases(show), f"Not comparable: {name}": change.not_comparable_cases(show)}

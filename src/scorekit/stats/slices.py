@@ -45,6 +45,19 @@ class Slice:
     choices: int
     """How many values the key has."""
 
+    def describe(self, form: str = ".2f") -> str:
+        """One sentence, with the means in this format."""
+        name = f"{self.key}={self.value}"
+        own, rest = _course(self.before, self.after, form), _course(self.rest_before, self.rest_after, form)
+        if self.kind == "within":
+            return f"The change lies in {name}: {own} there, and {rest} elsewhere."
+        shift = f"{name} went from {self.share_before:.0%} to {self.share_after:.0%} of the runs"
+        return f"The mix of traffic changed: {shift}, with {own} there, and {rest} elsewhere."
+
+
+def _course(before: float | None, after: float | None, form: str) -> str:
+    return " to ".join(dict.fromkeys(f"{mean:{form}}" for mean in (before, after) if mean is not None))
+
 
 def slice_of_drift(values: Floats, is_later: Mask, tags: Tags, higher_is_better: bool = True) -> Slice | None:
     """For earlier and later runs. A shift in the mix goes first, since it makes wider slices seem to fall too."""
@@ -121,7 +134,9 @@ class _Found:
         was, now, rest_was, rest_now = (float(part.mean()) if part.size else None for part in parts)
         share_was, share_now = float(inside[earlier].mean()), float(inside[later].mean())
         name, value, explains = self.key.name, self.key.values[self.code], min(float(self.explains), 1.0)
-        return Slice(name, value, self.kind, explains, was, now, rest_was, rest_now, share_was, share_now, self.key.choices)
+        return Slice(
+            name, value, self.kind, explains, was, now, rest_was, rest_now, share_was, share_now, self.key.choices
+        )
 
 
 def _fall_within(periods: list[_Period], keys: list[_Key]) -> _Found | None:
