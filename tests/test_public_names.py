@@ -1,7 +1,7 @@
 import scorekit
 
 PUBLIC = """
-Evidence Grade Item LLMJudge LocalJudge Prompt Run Score Scorekit ScorekitError Scorer Skip Step ToolCall Usage
+Evidence Grade Item LLMJudge Label LocalJudge Prompt Run Score Scorekit ScorekitError Scorer Skip Step ToolCall Usage
 UsageError annotate check compare create_scorer from_metric save_baseline scorer verdict_scorer
 """
 

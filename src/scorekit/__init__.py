@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from scorekit.pipeline.scorer import Scorer, create_scorer, scorer
     from scorekit.pipeline.step import Grade, Step
     from scorekit.pipeline.verdicts import verdict_scorer
+    from scorekit.store.labels import Label
 else:
     __getattr__ = lazy_exports(
         __name__,
@@ -45,6 +46,7 @@ else:
             "pipeline.scorer": ["Scorer", "create_scorer", "scorer"],
             "pipeline.step": ["Grade", "Step"],
             "pipeline.verdicts": ["verdict_scorer"],
+            "store.labels": ["Label"],
         },
     )
 
@@ -53,6 +55,7 @@ __all__ = [
     "Grade",
     "Item",
     "LLMJudge",
+    "Label",
     "LocalJudge",
     "Prompt",
     "Run",

@@ -2,36 +2,46 @@
 
 import asyncio
 import logging
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, cast, overload
 
 from scorekit.core.errors import StoreError, UsageError, did_you_mean
+from scorekit.core.ids import Id, read_id
 from scorekit.core.redaction import Redact
+from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.experiments.options import EvaluateOptions, Options
 from scorekit.integrations import functions
 from scorekit.integrations import otel as telemetry
 from scorekit.integrations.adapters import Scorers, Watch, adapter_for
 from scorekit.live import upkeep
+from scorekit.live.backfill import Backfill
 from scorekit.live.health import Health, read_health
 from scorekit.live.service import LiveScoring
 from scorekit.live.target import Kind, Target
 from scorekit.live.wrappers import InputChoice
+from scorekit.store.database import in_batches
+from scorekit.store.filters import ScoreFilter, When
+from scorekit.store.labels import ANONYMOUS, Label, Value, author, new_label, read_name
 from scorekit.store.location import Location, require_writable
-from scorekit.store.queries import ScoreFilter, When
+from scorekit.store.runs import lend_history
 from scorekit.store.store import Store
 
 if TYPE_CHECKING:
+    from scorekit.checks.accuracy import StoredCalibration
     from scorekit.experiments.datasets import Data
+    from scorekit.experiments.datasets.from_runs import Answers, Saved
     from scorekit.experiments.estimate import Estimate
     from scorekit.experiments.experiment import Experiment
     from scorekit.experiments.runner import Plan
     from scorekit.experiments.service import Experiments
+    from scorekit.store.summary import Slices, Summary
 
 T = TypeVar("T")
 
@@ -44,6 +54,8 @@ class WatchOptions(TypedDict, total=False):
     """The parameter that is the input, or a function of the arguments. By default, the first parameter."""
     nodes: Mapping[str, Scorers]
     """Scorers for a LangGraph graph's nodes, by name."""
+    keep: float
+    """The share of the runs to store even if no scorer samples them, from 0 to 1."""
 
 
 class Scorekit:
@@ -134,6 +146,59 @@ class Scorekit:
         """Stored scores, newest first. By default the latest 100 from live runs; `limit=None` gives all."""
         return self.store.queries.scores(filters, limit, offset)
 
+    def runs(self, *, limit: int | None = 100, offset: int = 0, **filters: Unpack[ScoreFilter]) -> list[Run]:
+        """Stored runs, scored or not, newest first. The filters are those of `scores`."""
+        return self.store.queries.find_runs(filters, limit, offset)
+
+    @overload
+    def summary(self, name: str, *, by: None = None, **filters: Unpack[ScoreFilter]) -> "Summary": ...
+    @overload
+    def summary(self, name: str, *, by: str, **filters: Unpack[ScoreFilter]) -> "Slices": ...
+    def summary(self, name: str, *, by: str | None = None, **filters: Unpack[ScoreFilter]) -> Any:
+        """Of a scorer's live scores, or of a label. With `by`, one for each value of that key of the metadata."""
+        return self.store.queries.summary(name, by, filters)
+
+    def label(
+        self,
+        run_id: Id,
+        name: str,
+        value: Value,
+        *,
+        by: Id = ANONYMOUS,
+        note: str | None = None,
+        drawn_at_random: bool = False,
+    ) -> Label:
+        """Record a person's word on a run, in place of their earlier one. The run need not be stored yet.
+
+        Args:
+            value: True for good and False for bad, a number, or a category. One name has one kind of value.
+            drawn_at_random: Only if chance alone chose the run. Such labels correct a scorer's mean.
+        """
+        return self.store.labels.add(new_label(run_id, name, value, by, note, drawn_at_random, self.live.redactors))
+
+    def unlabel(self, run_id: Id, name: str, *, by: Id = ANONYMOUS) -> bool:
+        """Take a label back. Returns whether there was one."""
+        return self.store.labels.remove(read_id(run_id), read_name(name), author(by, self.live.redactors))
+
+    def labels(self, run_id: Id | None = None, name: str | None = None, by: Id | None = None) -> list[Label]:
+        """Stored labels, newest first, also those whose runs have not arrived."""
+        return self.store.labels.find(
+            None if run_id is None else read_id(run_id),
+            None if name is None else read_name(name),
+            () if by is None else (str(by), author(by, self.live.redactors)),
+        )
+
+    def calibrate(self, scorer: str, label: str, *, cutoff: float | None = None, **filters: Any) -> "StoredCalibration":
+        """How far a scorer's stored scores agree with a label that is True for good runs, and the corrected rate.
+
+        Args:
+            cutoff: Where high values begin. By default, half of the scale.
+            filters: Those of `scores`. Without `version`, the current one is measured.
+        """
+        from scorekit.checks.accuracy import calibrate_stored
+
+        return calibrate_stored(self.store, scorer, label, cast(ScoreFilter, filters), cutoff)
+
     def health(self) -> list[Health]:
         """For each target and scorer, what became of the runs that it saw."""
         return read_health(self.live)
@@ -142,9 +207,55 @@ class Scorekit:
         """Queue again the live scores that ended in an error, or that the budget left out. Returns how many."""
         return upkeep.retry(self.live, {"scorer": scorer, "target": target})
 
-    def backfill(self, *, scorer: str | None = None, target: str | None = None, since: When | None = None) -> int:
-        """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs."""
-        return upkeep.backfill(self.live, scorer, target, since)
+    def backfill(
+        self,
+        *,
+        scorer: str | None = None,
+        target: str | None = None,
+        since: When | None = None,
+        max_cost: float | None = None,
+        timeout: float = 3600,
+    ) -> int:
+        """Queue stored runs for the attached scorers that are new or changed since. Returns how many jobs.
+
+        Args:
+            max_cost: Stop before the judges cost more than this many US dollars. The call then waits for the scores.
+            timeout: Seconds for that wait.
+        """
+        from scorekit.experiments.estimate import foresee
+
+        backfill = Backfill(self.live, scorer, target, since)
+        return backfill.queue() if max_cost is None else backfill.score_within(max_cost, foresee, timeout)
+
+    def estimate_backfill(
+        self, *, scorer: str | None = None, target: str | None = None, since: When | None = None
+    ) -> "Estimate":
+        """The scores, judge calls and cost of `backfill` with these arguments. Nothing is called or stored."""
+        from scorekit.experiments.estimate import estimate_stored
+
+        return estimate_stored(Backfill(self.live, scorer, target, since).runs())
+
+    def save_cases(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        answers: "Answers" = "omit",
+        limit: int | None = None,
+        **filters: Unpack[ScoreFilter],
+    ) -> "Saved":
+        """Add the runs that `runs` finds to a golden file, but for those whose ids it has.
+
+        Args:
+            answers: Whether a run's answer is left out, or saved as the case's "expected" or as its "output".
+            limit: Only the newest so many.
+        """
+        from scorekit.experiments.datasets.from_runs import save_runs
+
+        by_key = self.store.queries.keyed_runs(filters, limit, 0)
+        with self.store.database.read() as connection:
+            for keys in in_batches(by_key):
+                lend_history(connection, {key: by_key[key] for key in keys})
+        return save_runs(path, reversed(by_key.values()), answers)
 
     def prune(
         self, *, older_than: timedelta | None = None, thread_id: str | None = None, experiment: str | None = None

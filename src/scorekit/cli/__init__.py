@@ -24,6 +24,8 @@ _COMMANDS = {
     "scorers": ("catalogue:scorers", "List the built-in scorers."),
     "scores": ("scores:scores", "Show stored scores."),
     "export": ("scores:export", "Write stored scores as CSV or JSON Lines."),
+    "save-cases": ("cases:save_cases", "Add stored runs to a golden file."),
+    "report": ("report:report", "Write one page with trends, slices, costs and the worst examples."),
     "retry": ("upkeep:retry", "Score again the live runs whose scores are errors."),
     "backfill": ("upkeep:backfill", "Score stored runs with new or changed scorers."),
     "prune": ("upkeep:prune", "Delete runs by age or by thread."),

@@ -1,10 +1,23 @@
-from typing import Annotated
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from scorekit.checks import calibration
 from scorekit.checks.gates import check
-from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, read_map
+from scorekit.cli.accuracy import stored_sections
+from scorekit.cli.arguments import (
+    Db,
+    Judging,
+    Map,
+    Show,
+    Where,
+    evaluating,
+    read_map,
+    read_time,
+    read_where,
+    stored_kit,
+)
 from scorekit.core.errors import UsageError
 from scorekit.experiments.datasets import read_cases
 from scorekit.kit import Scorekit
@@ -15,8 +28,32 @@ from scorekit.stats import Agreement
 from scorekit.store.summary import Summary
 
 
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Stored:
+    """
+    Args:
+        target: Only this agent's or step's stored scores.
+        scorer_version: The version whose stored scores are measured. By default the current one.
+        cutoff: Where high values begin, for stored scores. By default half of the scale.
+        since: A date such as 2026-03-01, or an age such as 7d.
+        until: A date or an age.
+    """
+
+    target: str | None = None
+    scorer_version: str | None = None
+    cutoff: float | None = None
+    since: str | None = None
+    until: str | None = None
+    where: Where = None
+
+    def options(self) -> dict[str, Any]:
+        options = asdict(self) | {"since": read_time(self.since), "until": read_time(self.until)}
+        return {"version": options.pop("scorer_version")} | options | {"where": read_where(self.where)}
+
+
 def calibrate(
-    data: str,
+    data: str | None = None,
     /,
     *,
     judging: Judging | None = None,
@@ -24,18 +61,30 @@ def calibrate(
     positive: str | None = None,
     group: str | None = None,
     map: Map = None,
+    stored: Stored | None = None,
     show: Show = 10,
     db: Db = None,
 ) -> int:
-    """Measure one scorer's agreement with people's labels of saved outputs.
+    """Measure one scorer's agreement with people's labels: those in a dataset, or those that are stored.
 
     Args:
-        data: A dataset with outputs and labels.
-        label: The column of labels: 1, true or yes where the scorer should be high, or pass and fail.
+        data: A dataset with outputs and labels. Without it, stored scores are set against stored labels.
+        label: A stored label that is True for good runs. Or the dataset's column of labels:
+            1, true or yes where the scorer should be high, or pass and fail.
         positive: The label that should score high, if the labels are other words.
         group: A column whose cases are held out together in cross-validation.
     """
-    judging = judging or Judging()
+    judging, stored = judging or Judging(), stored or Stored()
+    if data is None:
+        if len(judging.scorer) != 1:
+            raise UsageError("Name the one scorer whose stored scores are measured, with -s NAME.")
+        if positive or group or map or judging != Judging(scorer=judging.scorer):
+            raise UsageError("Without a dataset nothing is scored. Name one, or leave out the options for scoring it.")
+        with stored_kit(db) as kit:
+            print_sections(stored_sections(kit.calibrate(judging.scorer[0], label, **stored.options()), show))
+        return 0
+    if stored != Stored():
+        raise UsageError("A dataset is measured whole. Leave out either it, or the options for stored scores.")
     with Scorekit(db, worker=False) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
         if len(scorers) != 1:

@@ -1,5 +1,6 @@
 import os
-from typing import Annotated
+import time
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -8,7 +9,11 @@ from scorekit.checks.gates import Exit
 from scorekit.cli.arguments import Db, load, read_age, read_time, running_users_code, stored_kit
 from scorekit.core.errors import UsageError
 from scorekit.kit import Scorekit
+from scorekit.reports.text import bill, cost
 from scorekit.store.location import database_url
+
+if TYPE_CHECKING:
+    from scorekit.experiments.estimate import Estimate
 
 ScorerName = Annotated[str | None, Parameter(alias="-s", help="Only this scorer.")]
 TargetName = Annotated[str | None, Parameter(help="Only this agent or step.")]
@@ -41,6 +46,8 @@ def backfill(
     scorer: ScorerName = None,
     target: TargetName = None,
     since: str | None = None,
+    dry_run: bool = False,
+    max_cost: float | None = None,
     timeout: Wait = 3600,
     db: Db = None,
 ) -> int:
@@ -49,12 +56,27 @@ def backfill(
     Args:
         app: The file that attaches the scorers, such as app.py.
         since: A date such as 2026-03-01, or an age such as 7d.
+        dry_run: Only estimate the scores, the judge calls and the cost.
+        max_cost: Stop before the judges cost more than this many US dollars. Exit code 3 means that runs are left.
     """
-    start = read_time(since)
+    chosen: dict[str, Any] = {"scorer": scorer, "target": target, "since": read_time(since)}
     with _kit(app, db) as kit:
-        errors = _errors(kit, scorer, target)
-        print(f"Queued: {kit.backfill(scorer=scorer, target=target, since=start):,}.")
-        return _wait(kit, scorer, target, timeout, errors)
+        if dry_run:
+            print(_foreseen("To score", kit.estimate_backfill(**chosen)))
+            return Exit.PASSED
+        errors, deadline = _errors(kit, scorer, target), time.monotonic() + timeout
+        print(f"Queued: {kit.backfill(**chosen, max_cost=max_cost, timeout=timeout):,}.")
+        code = _wait(kit, scorer, target, max(deadline - time.monotonic(), 0), errors)
+        if max_cost is not None and (left := kit.estimate_backfill(**chosen)).size:
+            print(_foreseen("Left unscored", left))
+            return Exit.ERRORS
+        return code
+
+
+def _foreseen(title: str, estimate: "Estimate") -> str:
+    lines = [f"{name}: {bill(usage)}" for name, usage in estimate.by_scorer.items()]
+    lines += [f"{name}: its own calls cannot be foreseen." for name in estimate.unknown]
+    return "\n".join([f"{title}: {estimate.size:,}. Estimated cost: {cost(estimate.usage)}.", *lines])
 
 
 def prune(

@@ -6,6 +6,7 @@ from contextvars import ContextVar, Token
 from typing import Any, Self, TypedDict, Unpack, cast
 
 from scorekit.core.errors import describe, did_you_mean
+from scorekit.core.ids import Id
 from scorekit.core.run import Run, RunFields, Source
 from scorekit.core.usage import FREE, Usage
 from scorekit.core.values import snapshot
@@ -17,6 +18,8 @@ _MAX_STEPS = 1000
 
 
 class Annotations(TypedDict, total=False):
+    id: Id | None
+    """The app's own name for the run, by which it is labelled. A live run that has one is stored."""
     context: str | Sequence[Any] | None
     tool_calls: Sequence[Any] | None
     metadata: Mapping[str, Any] | None
@@ -39,7 +42,9 @@ def annotate(**fields: Unpack[Annotations]) -> None:
         log.warning("annotate() ignores %r. %s", name, did_you_mean(name, Annotations.__optional_keys__))
         del cast(dict[str, Any], fields)[name]
     if recording := current.get():
-        recording.note(**fields)
+        given: dict[str, Any] = {**fields}
+        recording.identify(given.pop("id", None))
+        recording.note(**given)
 
 
 class Recording:
@@ -48,12 +53,14 @@ class Recording:
     Watched calls inside `with Recording(source):` take on its source, and their runs gather in `steps`.
     """
 
-    __slots__ = ("_token", "fields", "kept", "nested", "redactors", "retrieved", "source", "steps")
+    __slots__ = ("_token", "app_id", "fields", "kept", "nested", "redactors", "retrieved", "source", "steps")
 
     def __init__(self, source: Source, kept: bool = True) -> None:
         self.source = source
         self.kept = kept
         """False when nobody will read the run, which spares the snapshots."""
+        self.app_id: Id | None = None
+        """Only a live run takes it. In an experiment, a run has its case's id."""
         self.retrieved = False
         """Whether it or a step gave a context, even an empty one."""
         self.fields: dict[str, Any] = {}
@@ -69,6 +76,10 @@ class Recording:
 
     def __exit__(self, *_: object) -> None:
         current.reset(self._token)
+
+    def identify(self, app_id: Id | None) -> None:
+        if app_id is not None:
+            self.app_id = app_id
 
     def note(self, **fields: Unpack[RunFields]) -> None:
         for name, value in fields.items():

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Collection
 from typing import Any
 
+from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.core.secrets import MASK, masked, masked_if_certain, secrets_in, without_named_secrets
@@ -44,9 +45,17 @@ def protected(run: Run, redactors: Collection[Redact] = ()) -> Run:
         return Run.unreadable_one(fields | {"thread_id": run.thread_id and pseudonym(run.thread_id)}, why)
 
 
-def pseudonym(thread_id: str) -> str:
-    """Stands for an id that redaction would change, since the conversation must still be found by it."""
-    return hashlib.sha256(thread_id.encode(errors="replace")).hexdigest()
+def pseudonym(name: str) -> str:
+    """Stands for an id that redaction would change, since the conversation or the person must still be found by it."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()
+
+
+def protected_text(text: str, redactors: Collection[Redact]) -> str:
+    """For what a person says about a run."""
+    run = protected(Run(metadata={"": text}), redactors)
+    if run.unreadable:
+        raise UsageError(run.unreadable)
+    return as_text(*run.metadata.values())
 
 
 def redact_errors(score: Score, redactors: Collection[Redact]) -> None:

@@ -1,7 +1,7 @@
-"""What an evaluation would cost, found without calling the target or a judge."""
+"""What an evaluation or a backfill would cost, found without calling the target or a judge."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -43,15 +43,14 @@ def estimate(plan: Plan, replies: ReplyCache | None, redactors: tuple[Redact, ..
     unknown = [scorer.name for scorer in plan.scorers if any(map(_is_opaque, scorer.parts))]
     known = [scorer for scorer in plan.scorers if scorer.name not in unknown]
     result = Estimate(plan.identity["size"], 0, ByScorer({scorer.name: FREE for scorer in known}), unknown)
-    paid = [(scorer.name, part) for scorer in known for part in scorer.parts if part.judge and part.judge.prices]
+    paid = [(scorer.name, part) for scorer in known for part in _paid_parts(scorer)]
     runs = ((task.place.repeat, run) for task in plan.tasks for run in _runs(task, has_target))
     runs = ((repeat, protected(run, redactors)) for repeat, run in runs)
     asked: set[int] = set()
 
     async def measure(name: str, part: Definition, run: Run, repeat: int) -> None:
-        meter = _Meter(part, replies, None if has_target else asked)
-        await Scoring(part, run, Session(meter if replies else None, meter, repeat)).score()
-        result.by_scorer[name] += meter.usage()
+        usage = await _Meter(part, replies, None if has_target else asked).measure(run, repeat)
+        result.by_scorer[name] += usage
 
     async def measure_all(batch: Iterable[tuple[int, Run]]) -> None:
         await asyncio.gather(*(measure(name, part, run, repeat) for repeat, run in batch for name, part in paid))
@@ -61,6 +60,35 @@ def estimate(plan: Plan, replies: ReplyCache | None, redactors: tuple[Redact, ..
             result.target_calls += len(batch) * has_target
             shared_loop().wait(measure_all(batch))
     return result
+
+
+def estimate_stored(work: Iterable[tuple[Definition, Collection[Run]]]) -> Estimate:
+    """For scoring these runs as they are. The size is the number of scores."""
+    result = Estimate(0)
+    for scorer, runs in work:
+        result.size += len(runs)
+        if not any(map(_is_opaque, scorer.parts)):
+            result.by_scorer[scorer.name] = sum(foresee(scorer, runs), result.by_scorer.get(scorer.name, FREE))
+        elif scorer.name not in result.unknown:
+            result.unknown.append(scorer.name)
+    return result
+
+
+def foresee(scorer: Definition, runs: Collection[Run]) -> list[Usage]:
+    """What its judges would use for each run."""
+
+    async def measure(run: Run) -> Usage:
+        return sum([await _Meter(part, None, None).measure(run) for part in _paid_parts(scorer)], FREE)
+
+    async def measure_all() -> list[Usage]:
+        return await asyncio.gather(*map(measure, runs))
+
+    with outside_live_scoring():
+        return shared_loop().wait(measure_all())
+
+
+def _paid_parts(scorer: Definition) -> list[Definition]:
+    return [part for part in scorer.parts if part.judge and part.judge.prices]
 
 
 def _is_opaque(scorer: Definition) -> bool:
@@ -92,6 +120,10 @@ class _Meter(Budget):
     """The requests so far. None when the replies are imagined, since real ones would match no others."""
     requested: Usage = FREE
     cached: int = 0
+
+    async def measure(self, run: Run, repeat: int = 0) -> Usage:
+        await Scoring(self.scorer, run, Session(self if self.replies else None, self, repeat)).score()
+        return self.usage()
 
     def get(self, key: str) -> str | None:
         if self.asked is None or self.replies is None:

@@ -22,20 +22,24 @@ Scorers = Sequence[Scorer[Any, Any]]
 class Watch:
     """What the user asked to have watched."""
 
-    attach: Callable[[str, Kind, Scorers], Target]
+    attach: Callable[[str, Kind, Scorers, float], Target]
     kind: Kind
     scorers: Scorers
     name: str | None = None
     input: InputChoice = None
     nodes: Mapping[str, Scorers] = field(default_factory=dict)
+    keep: float | None = None
 
     def target(self, default_name: str, earlier: Target | None = None) -> Target:
-        """An agent that is watched already has an earlier target, whose name and other scorers carry over."""
+        """An agent that is watched already has an earlier target, whose name, scorers and keep= carry over."""
         if earlier is None:
-            return self.attach(self.name or default_name, self.kind, self.scorers)
+            return self.attach(
+                self.name or default_name, self.kind, self.scorers, 0 if self.keep is None else self.keep
+            )
         name = self.name or earlier.name
         added = distinct_scorers(self.scorers, f"The {self.kind} {name!r}")
-        return self.attach(name, self.kind, [*{scorer.name: scorer for scorer in earlier.scorers + added}.values()])
+        scorers = [*{scorer.name: scorer for scorer in earlier.scorers + added}.values()]
+        return self.attach(name, self.kind, scorers, earlier.keep if self.keep is None else self.keep)
 
     def refuse_graph_options(self) -> None:
         if self.nodes or self.input:

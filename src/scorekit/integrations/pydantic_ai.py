@@ -34,6 +34,7 @@ from scorekit.core.turn import Responder, Turn
 from scorekit.core.usage import FREE, Usage
 from scorekit.core.values import snapshot
 from scorekit.integrations.adapters import Watch
+from scorekit.integrations.ids import take_id, without_id
 from scorekit.integrations.metadata import add_metadata
 from scorekit.integrations.replies import Reply, conclude, conversation, responding
 from scorekit.live.target import Call, Target
@@ -149,11 +150,11 @@ class Observer(AbstractCapability[Any]):
         else:
             reply.output = _without_media(result.output)
         if recording:
-            add_metadata(recording, result.metadata)
+            add_metadata(recording, without_id(result.metadata))
         return reply
 
     def failed(self, question: str | None, ctx: RunContext[Any], recording: Recording) -> Reply:
-        add_metadata(recording, ctx.metadata)
+        add_metadata(recording, without_id(ctx.metadata))
         return replace(_reply(question, ctx.messages, ctx.run_id, self._output_tools), raised=self._raised)
 
 
@@ -169,6 +170,7 @@ class Scoring(Observer):
     async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
         question = _question(ctx)
         call = self.target.start(question)
+        take_id(call, ctx.metadata)
         _note_thread(call, ctx.conversation_id)
         try:
             with call:

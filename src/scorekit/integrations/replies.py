@@ -82,11 +82,15 @@ def reading(recording: Recording) -> Iterator[None]:
 def conclude(call: Call, read: Callable[[], Reply], error: BaseException | None = None) -> Entry | None:
     """End the call with its reply. What the app's own code has annotated stands."""
     reply = Reply()
-    with reading(call):
-        if call.kept:
+
+    def note_reply() -> None:
+        nonlocal reply
+        with reading(call):
             reply = read()
             fields = reply.fields().items()
             call.note(**{name: value for name, value in fields if name == "tool_calls" or name not in call.fields})
+
+    call.once_kept(note_reply)
     if error is None and reply.unfinished:
         error = ScorekitError(reply.unfinished)
     return call.fail(error) if error else call.finish(reply.output)

@@ -4,17 +4,20 @@ import asyncio
 import logging
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
+from typing import NamedTuple
 
 from scorekit.core.errors import DiskFull
+from scorekit.core.run import Run
 from scorekit.live.roster import Roster
 from scorekit.live.warner import Warner
 from scorekit.store.attachments import Attached, add_count, confirm, offer, register
 from scorekit.store.database import DuplicateRow, RowRefused
+from scorekit.store.naming import adopt_steps, as_duplicate, is_stored
 from scorekit.store.queue import Attachment, Job
 from scorekit.store.runs import RunRow, add_runs
 from scorekit.store.store import Store
@@ -27,16 +30,25 @@ _BATCH = 500
 _COUNTS_EVERY = 1.0
 _HEARTBEAT = 10.0
 _RETRY_AFTER = 0.5
+_IDS_REMEMBERED = 10_000
+
+
+class Named(NamedTuple):
+    """A run that the app gave an id. If that proves to be taken, it is stored under the one that it began with."""
+
+    run: Run
+    first_id: str
 
 
 class Entry:
     """A run on its way to the store."""
 
-    __slots__ = ("_committed", "_waiter", "jobs", "row")
+    __slots__ = ("_committed", "_waiter", "jobs", "named", "row")
 
-    def __init__(self, row: RunRow, jobs: Sequence[Job]) -> None:
+    def __init__(self, row: RunRow, jobs: Sequence[Job], named: Named | None) -> None:
         self.row = row
         self.jobs = jobs
+        self.named = named
         self._committed = threading.Lock()
         self._committed.acquire()
         self._waiter: asyncio.Future[None] | None = None
@@ -89,6 +101,8 @@ class Recorder:
         """Runs that leave no row: unsampled, lost, and those of the unsampled that failed."""
         self._registered: Mapping[Attachment, Attached] = {}
         self._in_use: set[Attachment] = set()
+        self._final_ids: OrderedDict[str, str] = OrderedDict()
+        """Of the latest named runs, by their first ids, for steps that outlast their parents."""
         self._shown_at = time.time()
         # Reentrant, like the queue: the collector may close an abandoned stream, and so add a run, anywhere.
         self._lock = threading.RLock()
@@ -101,9 +115,9 @@ class Recorder:
         self._thread = threading.Thread(target=self._serve, name="scorekit recorder", daemon=True)
         self._thread.start()
 
-    def add(self, row: RunRow, jobs: Sequence[Job]) -> Entry | None:
+    def add(self, row: RunRow, jobs: Sequence[Job], named: Named | None = None) -> Entry | None:
         """Returns the entry if its commit is worth waiting for."""
-        entry = Entry(row, jobs)
+        entry = Entry(row, jobs, named)
         with self._lock:
             is_full = len(self._buffer) >= self._capacity or self._characters > MAX_BUFFERED_CHARACTERS
             if not (is_full or self._stopped):
@@ -182,18 +196,44 @@ class Recorder:
                 return
             if isinstance(error, DiskFull):
                 raise
+            if isinstance(error, DuplicateRow) and self._give_up_taken_id(batch[0]):
+                self._write_runs(limit=1)
+                return
             self._remove(batch)
             # A duplicate was stored already: its commit went through, but the answer never came back.
             if not isinstance(error, DuplicateRow):
                 self._lose(batch[0], str(error))
         self._on_jobs()
 
+    def _give_up_taken_id(self, entry: Entry) -> bool:
+        if not entry.named:
+            return False
+        with self._store.database.read() as connection:
+            if is_stored(connection, entry.row):
+                return False
+        taken, row = entry.row.id, as_duplicate(entry.row, *entry.named)
+        with self._lock:
+            entry.row, entry.named = row._replace(size=entry.row.size), None
+            entry.jobs = [job._replace(run_id=row.id) for job in entry.jobs]
+        self._warn(
+            "id",
+            f"Two runs were given the id {taken!r}. The first keeps it, with its labels. The second is stored as "
+            f"{row.id!r}, with duplicate_id in its metadata. Give each run an id of its own.",
+        )
+        return True
+
     def _commit(self, batch: list[Entry]) -> None:
         database, jobs = self._store.database, [job for entry in batch for job in entry.jobs]
+        named = {entry.named.first_id: entry.row.id for entry in batch if entry.named}
+        parents = {first for entry in batch if (first := entry.row.parent_id) and first in self._final_ids}
         with self.committing:
             with database.write(adding=sum(entry.row.size for entry in batch)) as connection:
                 add_runs(database, connection, [entry.row for entry in batch])
+                adopt_steps(connection, named | {first: self._final_ids[first] for first in parents})
                 self._store.queue.add(connection, jobs)
+            self._final_ids |= named
+            while len(self._final_ids) > _IDS_REMEMBERED:
+                self._final_ids.popitem(last=False)
             self._in_use.update(job[:2] for job in jobs if job.source == "live")
             self._remove(batch)
 

@@ -19,7 +19,7 @@ from scorekit.core.redaction import Redact, protected
 from scorekit.core.run import Run, RunFields, Source, new_id
 from scorekit.core.score import Score
 from scorekit.judges.budget import Budget
-from scorekit.live.recorder import Entry, Recorder
+from scorekit.live.recorder import Entry, Named, Recorder
 from scorekit.live.roster import Roster
 from scorekit.live.target import Kind, Target
 from scorekit.live.warner import Warner
@@ -70,10 +70,12 @@ class LiveScoring:
         self._warn = Warner()
         self._exit_began: float | None = None
 
-    def attach(self, name: str, kind: Kind, scorers: Any) -> Target:
+    def attach(self, name: str, kind: Kind, scorers: Any, keep: float = 0) -> Target:
         if not isinstance(name, str) or not name.isprintable() or not name:
             raise UsageError(f"A target's name is a short text such as 'support', not {name!r:.80}.")
-        target = Target(name, kind, distinct_scorers(scorers, f"The {kind} {name!r}"), self)
+        if not (isinstance(keep, int | float) and 0 <= keep <= 1):
+            raise UsageError(f"keep= is the share of the runs to store, from 0 to 1, not {keep!r:.80}.")
+        target = Target(name, kind, distinct_scorers(scorers, f"The {kind} {name!r}"), self, keep=keep)
         for scorer in () if self.is_off else target.scorers:
             Budget(self.daily_budget).check(scorer.prices)
         if name in _PLACEHOLDER_NAMES and name in self.targets:
@@ -91,14 +93,20 @@ class LiveScoring:
             raise UsageError(f"No agent, step or workflow is named {name!r}. {did_you_mean(name, self.targets)}")
         return self.targets[name]
 
-    def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None:
-        """Store a run of an attached target, with a job for each of these scorers."""
-        row = run_row(
-            protected(run, self.redactors), kept=kept, is_turn=not run.parent_id or run.target in self.roster.agents
-        )
+    def record(
+        self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True, first_id: str | None = None
+    ) -> Entry | None:
+        """Store a run of an attached target, with a job for each of these scorers.
+
+        Args:
+            first_id: If the app gave the run its id, the one that it began with.
+        """
+        run = protected(run, self.redactors)
+        row = run_row(run, kept=kept, is_turn=not run.parent_id or run.target in self.roster.agents)
         place = row.id, row.source, time.time(), self.process_id.get()
         self.start()
-        return self.recorder.get().add(row, [Job(row.target, each.name, each.version, *place) for each in scorers])
+        jobs = [Job(row.target, each.name, each.version, *place) for each in scorers]
+        return self.recorder.get().add(row, jobs, Named(run, first_id) if first_id else None)
 
     def count(self, outcome: str, attachments: Sequence[Attachment]) -> None:
         self.recorder.get().count(outcome, attachments)

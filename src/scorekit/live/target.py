@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol, Unpack
 
-from scorekit.core.errors import describe
+from scorekit.core.errors import UsageError, describe
+from scorekit.core.ids import Id, is_sampled, read_id
 from scorekit.core.recording import Recording, current
 from scorekit.core.redaction import Redact
 from scorekit.core.run import ABANDONED, Run, RunFields, Source, new_id
@@ -19,6 +21,8 @@ from scorekit.store.queue import Attachment
 log = logging.getLogger("scorekit")
 
 Kind = Literal["agent", "step", "workflow"]
+
+_MOST_UNREAD = 2000
 
 
 class InDoubt(NamedTuple):
@@ -37,7 +41,9 @@ class Destination(Protocol):
 
     def trace_ids(self) -> RunFields: ...
 
-    def record(self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True) -> Entry | None: ...
+    def record(
+        self, run: Run, scorers: Sequence[Scorer[Any, Any]], *, kept: bool = True, first_id: str | None = None
+    ) -> Entry | None: ...
 
     def count(self, outcome: str, attachments: Sequence[Attachment]) -> None: ...
 
@@ -50,6 +56,10 @@ class Target:
     live: Destination = field(repr=False)
     watched: Any = field(default=None, repr=False)
     """What the user calls: the wrapped function, or the framework's agent."""
+    keep: float = 0
+    """The share of its runs that is stored, whether or not they are scored."""
+    is_given_ids: bool = field(default=False, repr=False)
+    """Once one run has been given an id, the next are likely to be stored too, and are copied from their start."""
 
     def __post_init__(self) -> None:
         self.attachments = [(self.name, scorer.name) for scorer in self.scorers]
@@ -63,7 +73,7 @@ class Target:
 
     def needs_for_history(self, run: Run) -> bool:
         """An unsampled turn of a conversation is stored all the same, since later turns are read in its light."""
-        return bool(run.thread_id) and any(scorer.rate and wants(scorer, run) for scorer in self.scorers)
+        return bool(run.thread_id and (self.keep or any(each.rate and wants(each, run) for each in self.scorers)))
 
     def count_unsampled(self, chosen: Sequence[Scorer[Any, Any]] = ()) -> None:
         passed_over = self.attachments
@@ -104,10 +114,11 @@ class Call(Recording):
         # A workflow cannot know yet whether a step will be sampled.
         kept = source == "playground" or target.kind == "workflow" or (parent is not None and parent.kept)
         if source == "live":
+            kept = kept or target.is_given_ids or is_sampled(run_id, target.keep)
             for scorer in target.scorers:
                 kept = kept or scorer.samples(run_id)
         Recording.__init__(self, source, kept)
-        self._unread: list[RunFields] = [{"input": input}]
+        self._unread: list[RunFields | Callable[[], object]] = [{"input": input}]
         self._doubt = None
         if type(input) is InDoubt:
             self._unread, self._doubt = [], f"{input.why}. Name it where {target.name!r} is attached, with input=."
@@ -115,18 +126,46 @@ class Call(Recording):
             self._keep()
 
     def note(self, **fields: Unpack[RunFields]) -> None:
-        """An unsampled run holds its notes unread, since a thread may yet make it part of a history."""
+        """An unsampled run holds its notes unread, since an id or a thread may yet have it stored."""
         super().note(**fields)
         if not self.kept and self.source == "live":
             self._unread.append(fields)
-            if fields.get("thread_id") is not None and any(scorer.rate for scorer in self.target.scorers):
+            target = self.target
+            if fields.get("thread_id") is not None and (target.keep or any(each.rate for each in target.scorers)):
                 self._keep()
+
+    def identify(self, app_id: Id | None) -> None:
+        if app_id is None or self.source != "live":
+            return
+        if self._ended:
+            log.warning("A run of %r had ended before it was given its id.", self.target.name)
+            return
+        try:
+            self.app_id = read_id(app_id)
+        except UsageError as error:
+            log.warning("%s This run of %r is stored under an id of Scorekit's.", error, self.target.name)
+            self.app_id = self.app_id or self.id
+        self.target.is_given_ids = True
+        if not self.kept:
+            self._keep()
+
+    def once_kept(self, read: Callable[[], object]) -> None:
+        """Now, or if the run comes to be stored after all, then."""
+        if self.kept:
+            read()
+        elif self.source == "live" and len(self._unread) < _MOST_UNREAD:
+            self._unread.append(read)
+        else:
+            self.fields["unreadable"] = "Too much of the run had passed when it was given its id or its thread."
 
     def _keep(self) -> None:
         self.kept = True
-        for fields in (self.target.live.trace_ids(), *self._unread):
-            super().note(**fields)
-        self._unread.clear()
+        unread, self._unread = self._unread, []
+        for each in (self.target.live.trace_ids(), *unread):
+            if callable(each):
+                each()
+            else:
+                super().note(**each)
 
     def finish(self, output: Any = None) -> Entry | None:
         if self._ended:
@@ -136,6 +175,10 @@ class Call(Recording):
             if self.kept:
                 return self._record(output)
             if self.source == "live":
+                if isinstance(self._parent, Call):
+                    self._parent.once_kept(partial(self._join_late, self._parent, output))
+                else:
+                    self._unread.clear()  # Its steps refer back to it.
                 self.target.count_unsampled()
                 return self._pass_over()
         except Exception:
@@ -150,16 +193,34 @@ class Call(Recording):
         self.note(error=why)
         return self.finish(output)
 
-    def _record(self, output: Any) -> Entry | None:
-        parent = self._parent
+    def _read(self, output: Any) -> Run:
         if "output" not in self.fields:
             self.note(output=output)
         if "input" not in self.fields:
             self.note(unreadable=self._doubt)
-        run = self.run(**self._place())
-        if parent and parent.kept:
-            parent.add_step(run)
-            parent.retrieved |= self.retrieved
+        return self.run(**self._place() | {"id": self._claimed_id() or self.id})
+
+    def _claimed_id(self) -> str | None:
+        """An id that a run around it was given too belongs to that one."""
+        around = self._parent
+        while isinstance(around, Call) and around.app_id != self.app_id:
+            around = around._parent
+        return None if self.app_id is None or isinstance(around, Call) else str(self.app_id)
+
+    def _join(self, parent: Recording, run: Run) -> None:
+        parent.add_step(run)
+        parent.retrieved |= self.retrieved
+
+    def _join_late(self, parent: Recording, output: Any) -> None:
+        self._keep()
+        self._join(parent, self._read(output))
+
+    def _record(self, output: Any) -> Entry | None:
+        parent, run = self._parent, self._read(output)
+        if isinstance(parent, Call):
+            parent.once_kept(partial(self._join, parent, run))
+        elif parent and parent.kept:
+            self._join(parent, run)
         if self.source == "experiment":
             if parent:
                 parent.nested += [*self.nested, run]
@@ -169,7 +230,12 @@ class Call(Recording):
             return self._store(run, self.target.scorers)
         chosen = self.target.choose(run)
         self.target.count_unsampled(chosen)
-        if chosen or self.target.needs_for_history(run) or (self.has_stored_steps and self.target.kind == "workflow"):
+        is_wanted = chosen or self._claimed_id() or is_sampled(run.id, self.target.keep)
+        if (
+            is_wanted
+            or self.target.needs_for_history(run)
+            or (self.has_stored_steps and self.target.kind == "workflow")
+        ):
             return self._store(run, chosen)
         return self._pass_over()
 
@@ -190,7 +256,7 @@ class Call(Recording):
         for thread_id in self._threads.keys() - {run.thread_id}:
             step: RunFields = {"target": self._threads[thread_id], "parent_id": self.id, "thread_id": thread_id}
             self.target.live.record(_without_text(step), [], kept=False)
-        return self.target.live.record(run, scorers, kept=kept)
+        return self.target.live.record(run, scorers, kept=kept, first_id=None if run.id == self.id else self.id)
 
     def _place(self) -> RunFields:
         return {

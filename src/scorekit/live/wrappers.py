@@ -90,6 +90,14 @@ async def _awaited(call: Call, begin: Callable[[], Awaitable[Any]]) -> Any:
     return output
 
 
+def _keep(call: Call, chunks: Chunks, chunk: Any) -> None:
+    """Only a run that will be stored pays for copying a chunk, and an id may yet make it one."""
+    if isinstance(chunk, str | bytes):
+        chunks.keep(chunk)
+    else:
+        call.once_kept(partial(chunks.keep, chunk))
+
+
 def _streamed(call: Call, source: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
     chunks = Chunks(call)
     resume = partial(source.send, None)
@@ -104,7 +112,7 @@ def _streamed(call: Call, source: Generator[Any, Any, Any]) -> Generator[Any, An
         except BaseException as error:
             call.fail(error, chunks.whole())
             raise
-        chunks.keep(chunk)
+        _keep(call, chunks, chunk)
         try:
             resume = partial(source.send, (yield chunk))
         except GeneratorExit as error:
@@ -133,7 +141,7 @@ def _async_streamer(start: Callable[..., tuple[Call, AsyncGenerator[Any, Any]]])
             except BaseException as error:
                 call.fail(error, chunks.whole())
                 raise
-            chunks.keep(chunk)
+            _keep(call, chunks, chunk)
             try:
                 resume = partial(source.asend, (yield chunk))
             except GeneratorExit as error:

@@ -1,7 +1,6 @@
 """A scorer: a named, immutable pipeline of up to four steps, and the ways to start one."""
 
 import asyncio
-import hashlib
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack, overload
 
 from scorekit.core.concurrency import shared_loop
 from scorekit.core.errors import UsageError
+from scorekit.core.ids import is_sampled
 from scorekit.core.run import Run, RunFields
 from scorekit.core.score import Score
 from scorekit.judges.resolve import resolve_judge
@@ -77,10 +77,7 @@ class Scorer(Definition, Generic[P, A]):
         return replace(self, rate=self.rate if rate is None else rate, when=when or self.when)
 
     def samples(self, run_id: str) -> bool:
-        """The choice hashes the id, so it is repeatable, and a smaller sample lies inside a larger one."""
-        if self.rate in (0, 1):
-            return self.rate == 1
-        return int.from_bytes(hashlib.sha256(run_id.encode()).digest()[:6]) < self.rate * 2**48
+        return is_sampled(run_id, self.rate)
 
     def score(self, run: Run | None = None, /, **fields: Unpack[RunFields]) -> Score:
         """Score a run, or its fields. Nothing is stored, and a failure is a score with the status "error"."""

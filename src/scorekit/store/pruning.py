@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, select
 
 from scorekit.core.errors import DiskFull, StoreError
 from scorekit.core.run import HISTORY_TURNS, Run
@@ -16,7 +16,7 @@ from scorekit.store.database import in_batches
 from scorekit.store.runs import in_thread, read_runs
 from scorekit.store.scores import delete_scores, read_scores, rewrite_score, with_runs
 from scorekit.store.store import Store
-from scorekit.store.tables import labels, replies, run_metadata, runs, scores
+from scorekit.store.tables import labels, replies, reviews, run_metadata, runs, scores
 from scorekit.store.texts import holder, release_texts
 from scorekit.store.upkeep import pages
 
@@ -34,7 +34,8 @@ def prune(store: Store, before: float | None, thread_id: str | None) -> int:
     chosen = [] if before is None else [runs.c.created_at < before]
     chosen += [] if thread is None else [thread]
     count = sum(delete_runs(store, page, thread, and_(*chosen)) for page in pages(store.database, *chosen))
-    if count:
+    strays = _delete_stray_labels(store, before) if before is not None and thread is None else 0
+    if count or strays:
         store.database.give_back_space(however_long=thread is not None)
     if not store.database.empty_log() and thread is not None:
         raise StoreError(
@@ -42,6 +43,13 @@ def prune(store: Store, before: float | None, thread_id: str | None) -> int:
             "open. End that query, and prune again."
         )
     return count
+
+
+def _delete_stray_labels(store: Store, before: float) -> int:
+    """Those whose runs never arrived, or had been pruned already, go by their own age."""
+    has_run = exists().where(runs.c.id == labels.c.run_id)
+    with store.database.write(exclusive=True) as connection:
+        return connection.execute(labels.delete().where(labels.c.created_at < before, ~has_run)).rowcount
 
 
 def delete_runs(
@@ -88,7 +96,7 @@ def _delete(store: Store, connection: Connection, keys: Sequence[str], doomed: C
         _unquote_in_later_turns(store, connection, keys, doomed)
     store.queue.remove(connection, store.queue.c["run_id"].in_(keys))
     delete_scores(store.database, connection, scores.c.run_id.in_(keys))
-    for table in (replies, labels, run_metadata):
+    for table in (replies, labels, reviews, run_metadata):
         connection.execute(table.delete().where(table.c.run_id.in_(keys)))
     deleted = connection.execute(runs.delete().where(runs.c.id.in_(keys)).returning(runs.c.id, runs.c.data)).all()
     release_texts(connection, {holder(key): data for key, data in deleted})

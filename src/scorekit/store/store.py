@@ -1,5 +1,6 @@
 from scorekit.core.errors import missing_extra
 from scorekit.store.database import Database
+from scorekit.store.labels import Labels
 from scorekit.store.location import Location
 from scorekit.store.queries import Queries
 from scorekit.store.queue import Outbox, Queue
@@ -11,6 +12,7 @@ class Store:
     def __init__(self, location: Location) -> None:
         self.database = Database(location)
         self.queries = Queries(self.database)
+        self.labels = Labels(self.database)
         self.queue: Queue = Outbox(self.database) if self.database.is_sqlite else self._postgres_queue()
 
     def _postgres_queue(self) -> Queue:

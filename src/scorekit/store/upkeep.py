@@ -3,15 +3,16 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, tuple_
 
 from scorekit.core.run import Run
 from scorekit.store.attachments import add_count, current_versions
 from scorekit.store.database import Database, in_batches
 from scorekit.store.labels import IS_MARK_OF_SCORE
 from scorekit.store.queue import Assignee, Attachment, Job
-from scorekit.store.runs import read_runs
+from scorekit.store.runs import lend_history, read_runs
 from scorekit.store.scores import delete_scores, supersede_scores
 from scorekit.store.store import Store
 from scorekit.store.tables import attachments, labels, runs, scores
@@ -42,40 +43,63 @@ def requeue_failures(
     return count
 
 
-def queue_unscored(
-    store: Store,
-    assignee: Assignee,
-    since: float,
-    origin: str,
-    samples: Callable[[str], bool],
-    when: Callable[[Run], bool] | None,
-) -> int:
-    """Add a job for each live run that is sampled, is owed no score, and has none from this version."""
-    target, scorer, version = assignee
-    of_scorer = exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == scorer)
-    is_lacking = _IS_OVER_BUDGET | (scores.c.superseded & (scores.c.status == "error"))  # As after a rollback.
-    unscored = select(runs).where(runs.c.kept, ~of_scorer.where(scores.c.version == version, ~is_lacking))
-    with store.database.read() as connection:
-        owing = {each for each in store.queue.owing(connection) if each[:2] == (target, scorer)} | {assignee}
-        seen_since = connection.scalar(select(attachments.c.since).filter_by(target=target, scorer=scorer))
-    count = 0
-    for page in pages(store.database, runs.c.target == target, runs.c.source == "live", runs.c.created_at >= since):
-        keys = list(filter(samples, page))
-        if when:
-            with store.database.read() as connection:
-                keys = [
-                    key for key, run in read_runs(connection, unscored.where(runs.c.id.in_(keys))).items() if when(run)
-                ]
-        with store.database.write(exclusive=True) as connection:
-            owed = [select(store.queue.c["run_id"]).where(store.queue.matching(each, keys)) for each in owing]
-            keys = list(set(keys).difference(*map(connection.scalars, owed)))
-            was_unsampled = ~of_scorer & (runs.c.created_at >= seen_since)
-            chosen = unscored.with_only_columns(runs.c.id, was_unsampled).where(runs.c.id.in_(keys))
-            rows = connection.execute(chosen.order_by(runs.c.created_at)).all()
-            _requeue(store, connection, [Job(*assignee, key, "live", time.time(), origin) for key, _ in rows])
-            add_count(connection, (target, scorer), unsampled=-sum(was for _, was in rows))
-        count += len(rows)
-    return count
+class Unscored:
+    """A target's live runs that are owed no score by a scorer, and have none from this version of it."""
+
+    def __init__(self, store: Store, assignee: Assignee) -> None:
+        self._store, self._assignee = store, assignee
+        self._of_scorer = exists().where(scores.c.run_id == runs.c.id, scores.c.scorer == assignee[1])
+        with store.database.read() as connection:
+            self._owing = {each for each in store.queue.owing(connection) if each[:2] == assignee[:2]} | {assignee}
+
+    def pages(
+        self, since: float, samples: Callable[[str], bool], when: Callable[[Run], bool] | None
+    ) -> Iterator[list[str]]:
+        """The keys of those that the scorer samples, oldest first."""
+        chosen = runs.c.target == self._assignee[0], runs.c.source == "live", runs.c.created_at >= since
+        for page in pages(self._store.database, *chosen):
+            with self._store.database.read() as connection:
+                query = self._among(connection, list(filter(samples, page)))
+                if when:
+                    keys = [key for key, run in read_runs(connection, query).items() if when(run)]
+                else:
+                    keys = list(connection.scalars(query))
+            yield keys
+
+    def read(self, keys: Sequence[str]) -> dict[str, Run]:
+        """As the scorer would get them."""
+        with self._store.database.read() as connection:
+            by_key = read_runs(connection, self._among(connection, keys))
+            lend_history(connection, by_key)
+        return by_key
+
+    def queue(self, keys: Sequence[str], origin: str) -> int:
+        """Returns how many were still unscored."""
+        target, scorer, _ = self._assignee
+        seen_since = select(attachments.c.since).filter_by(target=target, scorer=scorer).scalar_subquery()
+        was_unsampled = ~self._of_scorer & (runs.c.created_at >= seen_since)
+        with self._store.database.write(exclusive=True) as connection:
+            rows = connection.execute(self._among(connection, keys).add_columns(was_unsampled)).all()
+            _requeue(
+                self._store, connection, [Job(*self._assignee, key, "live", time.time(), origin) for key, _ in rows]
+            )
+            add_count(connection, (target, scorer), unsampled=-sum(bool(was) for _, was in rows))
+        return len(rows)
+
+    def cost(self, keys: Sequence[str]) -> float:
+        """Of the scores that these runs have had from this version since."""
+        _, scorer, version = self._assignee
+        query = select(func.sum(scores.c.cost)).filter_by(scorer=scorer, version=version)
+        with self._store.database.read() as connection:
+            return connection.scalar(query.where(scores.c.run_id.in_(keys))) or 0
+
+    def _among(self, connection: Connection, keys: Sequence[str]) -> Select[Any]:
+        queue = self._store.queue
+        owed = [select(queue.c["run_id"]).where(queue.matching(each, keys)) for each in self._owing]
+        is_lacking = _IS_OVER_BUDGET | (scores.c.superseded & (scores.c.status == "error"))  # As after a rollback.
+        is_scored = self._of_scorer.where(scores.c.version == self._assignee[2], ~is_lacking)
+        free = set(keys).difference(*map(connection.scalars, owed))
+        return select(runs.c.id).where(runs.c.id.in_(free), runs.c.kept, ~is_scored).order_by(runs.c.created_at)
 
 
 def hand_over(store: Store, old: Assignee, version: str) -> int:

@@ -1,4 +1,4 @@
-"""Adding a case to a golden file, and leaving the rest of it as it was."""
+"""Adding cases to a golden file, and leaving the rest of it as it was."""
 
 import csv
 import io
@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,17 +29,26 @@ def append_case(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None
 
     The file is replaced in one step, and only by one that reads as having one case more.
     """
+    _save(path, [fields], may_be_there=False)
+
+
+def add_new_cases(path: str | os.PathLike[str], cases: Iterable[Mapping[str, Any]]) -> int:
+    """Like `append_case`, for each whose id is not in the file yet. Returns how many those were."""
+    return _save(path, cases, may_be_there=True)
+
+
+def _save(path: str | os.PathLike[str], given: Iterable[Mapping[str, Any]], may_be_there: bool) -> int:
     from filelock import SoftFileLock
 
     file = Path(path).expanduser().resolve()
     with located(os.fspath(path)), past_limits():
         if format_of(file) in ("workbook", "parquet"):
             raise Fault("Cases cannot be saved to a workbook or Parquet. Choose a CSV, JSON Lines, JSON or YAML file.")
-        case = _tidied(snapshot(fields))
+        cases = [_tidied(snapshot(fields)) for fields in given]
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             with SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=30):
-                _append(file, case)
+                return _append(file, cases, may_be_there)
         except OSError as error:
             raise Fault(f"The file cannot be written: {error.strerror or error}.") from None
 
@@ -61,47 +70,56 @@ def _tidied(given: Fields) -> Fields:
     return case
 
 
-def _append(file: Path, case: Fields) -> None:
+def _append(file: Path, offered: list[Fields], may_be_there: bool) -> int:
     # Beside a golden answer, a column named `answer` holds golden answers too.
-    columns = Columns(has_target="expected" in case)
-    count, header = _survey(file, columns, case.get("id")) if file.exists() else (0, ())
+    columns = Columns(has_target=any("expected" in case for case in offered))
+    count, header, taken = _survey(file, columns) if file.exists() else (0, (), {})
+    cases = []
+    for case in offered:
+        if "id" not in case or (name := str(case["id"]).strip()) not in taken:
+            cases.append(case)
+            taken |= {name: None} if "id" in case else {}
+        elif not may_be_there:
+            raise Fault(f"The id {case['id']!r} is taken. Give the new case its own.", taken[name])
+    if not cases:
+        return 0
     text, encoding = "", "utf-8"
     if file.exists():
         with open_text(file, newline="") as old:
             text, encoding = old.read(), encoding_of(file)
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     if format_of(file) == "csv":
-        text = _add_row(text, case, columns, "\t" if file.suffix.lower() == ".tsv" else ",", newline)
+        text = _add_rows(text, cases, columns, "\t" if file.suffix.lower() == ".tsv" else ",", newline)
     else:
         names = {field: header[at] for field, at in columns.assign(header).items()}
-        case = {names.get(field, field): value for field, value in case.items()}
+        cases = [{names.get(field, field): value for field, value in case.items()} for case in cases]
         add = _add_yaml if format_of(file) == "yaml" else _add_json
         if file.suffix.lower() == ".json" and not text.strip():
             text = "[]\n"
-        text = add(text.replace(newline, "\n"), case, columns, file).replace("\n", newline)
+        text = add(text.replace(newline, "\n"), cases, columns, file).replace("\n", newline)
     with TemporaryDirectory(dir=file.parent, prefix=".") as folder:
         draft = Path(folder, file.name)
         _write(draft, text, encoding)
-        if _survey(draft, columns)[0] != count + 1:
+        if _survey(draft, columns)[0] != count + len(cases):
             raise Fault("A case cannot be added to a file laid out like this. Make it a plain list of cases.")
         if file.exists():
             shutil.copymode(file, draft)
         draft.replace(file)
+    return len(cases)
 
 
-def _survey(file: Path, columns: Columns, new_id: Any = None) -> tuple[int, Sequence[Any]]:
-    """How many cases the file has, and the last one's columns."""
-    count, header = 0, ()
+def _survey(file: Path, columns: Columns) -> tuple[int, Sequence[Any], dict[str, Any]]:
+    """How many cases the file has, the last one's columns, and the position of each id."""
+    count, header, ids = 0, (), {}
     for position, header, values in open_source(file, columns).records:
         count += 1
         places = columns.assign(header)
         is_flat = "input" in places and isinstance(values[places["input"]], str)
         if not is_flat and (tool := format_of_row(dict(zip(header, values, strict=True)))):
             raise Fault(f"This is {tool.name}, which a case of ours would spoil. Save to another file.", position)
-        at = None if new_id is None else places.get("id")
-        if at is not None and str(values[at]).strip() == str(new_id).strip():
-            raise Fault(f"The id {new_id!r} is taken. Give the new case its own.", position)
-    return count, header
+        if "id" in places:
+            ids[str(values[places["id"]]).strip()] = position
+    return count, header, ids
 
 
 def _write(draft: Path, text: str, encoding: str) -> None:
@@ -113,16 +131,18 @@ def _write(draft: Path, text: str, encoding: str) -> None:
         os.fsync(file.fileno())
 
 
-def _add_row(text: str, case: Fields, columns: Columns, usual_delimiter: str, newline: str) -> str:
+def _add_rows(text: str, cases: list[Fields], columns: Columns, usual_delimiter: str, newline: str) -> str:
     lines = io.StringIO(text, newline="").readlines() if text.strip() else []
     dialect = Dialect.of(lines[:HEADER_SEARCH], columns)
     header, *rows = [cells for _, cells in dialect.rows(lines)] or [[]]
     delimiter = usual_delimiter if dialect.is_one_column or not lines else dialect.delimiter
-    widened, row = _fit(header, case, columns)
-    table = [row]
+    widened, table = header, []
+    for case in cases:
+        widened, row = _fit(widened, case, columns)
+        table.append(row)
     if widened != header:
         lines = lines[: dialect.title_lines]
-        table = [widened, *(cells + [""] * (len(widened) - len(cells)) for cells in rows), row]
+        table = [cells + [""] * (len(widened) - len(cells)) for cells in (widened, *rows, *table)]
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines.append(newline)
     return "".join(lines) + "".join(_line(cells, delimiter) + newline for cells in table)
@@ -153,17 +173,17 @@ def _line(cells: list[str], delimiter: str) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def _add_json(text: str, case: Fields, columns: Columns, file: Path) -> str:
-    text, line = text.rstrip(), json.dumps(case, ensure_ascii=False)
+def _add_json(text: str, new: list[Fields], columns: Columns, file: Path) -> str:
+    text, lines = text.rstrip(), [json.dumps(case, ensure_ascii=False) for case in new]
     if text.endswith("]"):
         members = text[:-1].rstrip().removesuffix(",")
-        return f"{members}{'' if members.endswith('[') else ','}\n  {line}\n]\n"
+        return members + ("" if members.endswith("[") else ",") + ",".join(f"\n  {line}" for line in lines) + "\n]\n"
     if file.suffix.lower() == ".json" and (document := _one_document(text)) is not None:
         cases = cases_in(document, columns)
         document = cases if cases == [document] else document
-        cases.append(case)
+        cases += new
         return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
-    return f"{text}\n{line}\n".lstrip()
+    return "\n".join([text, *lines, ""]).lstrip()
 
 
 def _one_document(text: str) -> Any:
@@ -173,7 +193,7 @@ def _one_document(text: str) -> Any:
         return None
 
 
-def _add_yaml(text: str, case: Fields, columns: Columns, _: Path) -> str:
+def _add_yaml(text: str, new: list[Fields], columns: Columns, _: Path) -> str:
     import yaml
 
     from scorekit.experiments.datasets.yaml_files import Loader
@@ -185,8 +205,8 @@ def _add_yaml(text: str, case: Fields, columns: Columns, _: Path) -> str:
     if isinstance(cases, yaml.SequenceNode) and cases.flow_style:
         end = cases.end_mark.index - 1
         members = text[:end].rstrip().removesuffix(",")
-        return f"{members}{', ' if cases.value else ''}{json.dumps(case, ensure_ascii=False)}{text[end:]}"
-    item = yaml.dump([case], Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=-1)
+        return f"{members}{', ' if cases.value else ''}{json.dumps(new, ensure_ascii=False)[1:-1]}{text[end:]}"
+    item = yaml.dump(new, Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=-1)
     if cases is None:
         return text + ("---\n" if documents else "") + item
     end = cases.end_mark.index - cases.end_mark.column

@@ -37,7 +37,7 @@ def watch(graph: Graph, request: Watch) -> Graph:
     _check_names(graph, request)
     target = request.target(name, earlier.target)
     wanted = {**{node: step.scorers for node, step in earlier.nodes.items()}, **request.nodes}
-    steps = {node: request.attach(f"{target.name}.{node}", "step", scorers) for node, scorers in wanted.items()}
+    steps = {node: request.attach(f"{target.name}.{node}", "step", scorers, 0) for node, scorers in wanted.items()}
     observer = Observer(target, steps, request.input or earlier.input)
     config = dict(graph.config or {})
     if earlier.target:

@@ -20,6 +20,7 @@ from scorekit.core.messages import ToolCall
 from scorekit.core.recording import Recording, current
 from scorekit.core.run import HANDED_OVER, PAUSED, Run
 from scorekit.core.usage import FREE, Usage
+from scorekit.integrations.ids import take_id, without_id
 from scorekit.integrations.langgraph import state
 from scorekit.integrations.metadata import add_metadata
 from scorekit.integrations.replies import Reply, conclude, reading
@@ -76,7 +77,7 @@ class _Scope:
         reply.raised = [call for call in reply.tool_calls if call.error and call.error != PAUSED]
         reply.unfinished = PAUSED if self.is_paused else None
         if recording:
-            add_metadata(recording, self.metadata)
+            add_metadata(recording, without_id(self.metadata))
             if self.retrievals and "context" not in recording.fields:
                 recording.note(context=self._context(reply, recording))
         return reply
@@ -136,6 +137,7 @@ class Observer(GraphCallbackHandler):
             scope.call = target.start(scope.question, around.call if around else None)
             scope.call.note(**unread.fields)
             if not around:
+                take_id(scope.call, metadata)
                 scope.call.note(thread_id=metadata.get("thread_id"))
         if around and around.call:
             current.set(scope.call or around.call)  # `Contained` undoes this.

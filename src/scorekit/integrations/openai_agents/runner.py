@@ -14,6 +14,7 @@ from agents.lifecycle import RunHooksBase
 from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_runner
 
 from scorekit.core.recording import Recording, current
+from scorekit.integrations.ids import take_id
 from scorekit.integrations.openai_agents import pauses, sessions
 from scorekit.integrations.openai_agents.observer import Observer, question_in
 from scorekit.integrations.replies import conclude, reading
@@ -87,6 +88,7 @@ class _WatchedRun:
             self.recording.note(**unread.fields)
             # The agent that takes over may be sampled when this one is not.
             self.recording.kept |= any(map(target_of, _handoffs(agent)))
+        take_id(self.recording, self._configured("trace_metadata"))
         self.recording.note(thread_id=self._thread_id())
 
     def follow(self, result: RunResultStreaming) -> None:
@@ -131,12 +133,14 @@ class _WatchedRun:
             with reading(recording):
                 self._let_go(result)
         if self._handed_to:
+            self._handed_to.identify(recording.app_id)
             self._handed_to.note(**recording.fields)
             self._handed_to.steps = recording.steps.copy()
             calls.append(self._handed_to)
         if isinstance(recording, Call):
             calls.append(recording)
         elif self._parent:
+            self._parent.identify(recording.app_id)
             self._parent.note(**recording.fields)
             self._parent.steps += [] if self._handed_to else recording.steps
         entries = [conclude(call, lambda: self._observer.reply(result, error), error) for call in calls]
@@ -156,10 +160,12 @@ class _WatchedRun:
 
     def _thread_id(self) -> str | None:
         """The same as before a pause, even if only a lesser id is passed again."""
-        config = self.options.get("run_config")
-        group_id = config.get("group_id") if isinstance(config, dict) else getattr(config, "group_id", None)
         given = sessions.id_of(self.options.get("session")) or self.options.get("conversation_id")
-        return given or self._earlier_thread_id or group_id
+        return given or self._earlier_thread_id or self._configured("group_id")
+
+    def _configured(self, name: str) -> Any:
+        config = self.options.get("run_config")
+        return config.get(name) if isinstance(config, dict) else getattr(config, name, None)
 
     def _meet(self, agent: Agent[Any]) -> None:
         target = target_of(agent)

@@ -1,0 +1,23 @@
+from scorekit.cli.arguments import Db, stored_kit
+from scorekit.cli.scores import Filters
+from scorekit.core.values import shorten
+from scorekit.experiments.datasets.from_runs import Answers
+from scorekit.reports.text import visible
+
+
+def save_cases(
+    file: str, /, *, filters: Filters | None = None, answers: Answers = "omit", limit: int | None = None, db: Db = None
+) -> None:
+    """Add stored runs to a golden file, with their ids, metadata and history. An id that it has is not added again.
+
+    Args:
+        file: A CSV, TSV, JSON, JSON Lines or YAML file, which may be new.
+        answers: Whether a run's answer is left out, or saved as the case's expected answer or as its output.
+        limit: Only the newest so many runs.
+    """
+    with stored_kit(db) as kit:
+        saved = kit.save_cases(file, answers=answers, limit=limit, **(filters or Filters()).for_runs())
+    print(f"Cases added: {saved.added:,}. Already there: {saved.already_there:,}.")
+    if saved.unusable:
+        some = visible(shorten(", ".join(saved.unusable), 200))
+        print(f"Left out, for want of an input or an answer: {len(saved.unusable):,} ({some}).")

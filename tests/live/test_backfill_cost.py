@@ -1,0 +1,82 @@
+import pytest
+
+from scorekit import Scorekit, UsageError
+from scorekit.scorers import toxicity
+from tests.support.live import brief, everything_stored, run_python, scores_of, write_app
+from tests.support.mock_llm import completion, fill
+
+
+def store_runs(kit, count):
+    reply = kit.agent(lambda number: f"Reply number {number}.", name="support", keep=1)
+    for number in range(count):
+        reply(number)
+    assert kit.flush(60)
+
+
+def attach(kit, *scorers):
+    kit.agent(lambda text: text, name="support", scorers=scorers)
+
+
+def spent(kit):
+    return sum(score.usage.cost for score in scores_of(kit))
+
+
+def test_an_estimate_calls_and_changes_nothing(kit, db, llm):
+    store_runs(kit, 6)
+    before = everything_stored(kit)
+    with Scorekit(db) as later:
+        attach(later, brief, toxicity(judge=llm.judge()))
+        estimate = later.estimate_backfill()
+    assert (estimate.size, estimate.usage.calls, estimate.by_scorer["brief"].cost) == (12, 6, 0)
+    assert estimate.usage.cost > 0
+    assert (llm.requests, everything_stored(kit)) == ([], before)
+
+
+@pytest.mark.parametrize("billed_tokens", [100, 5000])
+def test_a_backfill_stops_within_its_cost_and_can_go_on(kit, llm, billed_tokens):
+    llm.script = [
+        lambda asked: completion(fill(asked["response_format"]["json_schema"]["schema"]), "stop", billed_tokens)
+    ]
+    store_runs(kit, 60)
+    attach(kit, toxicity(judge=llm.judge(price=(10, 10))), brief)
+    limit = 25.5 * (billed_tokens + 20) * 10 / 1e6
+    done = kit.backfill(max_cost=limit) - 60
+    assert 15 < done == len(llm.requests) <= 25
+    assert spent(kit) <= limit
+    assert len(scores_of(kit, scorer="brief")) == 60
+    assert [row.pending for row in kit.health()] == [0, 0]
+    assert kit.backfill(max_cost=100) == 60 - done
+    assert len(llm.requests) == 60
+
+
+def test_a_limit_needs_a_price_and_a_worker(kit, db, llm):
+    store_runs(kit, 5)
+    attach(kit, toxicity(judge=llm.judge("unheard-of")))
+    with pytest.raises(UsageError, match="price is unknown"):
+        kit.backfill(max_cost=1)
+    for wrong in (-1, float("nan"), "1"):
+        with pytest.raises(UsageError, match="US dollars"):
+            kit.backfill(max_cost=wrong)
+    with Scorekit(db, worker=False) as idle:
+        attach(idle, toxicity(judge=llm.judge()))
+        assert idle.backfill(max_cost=0) == 0
+        assert idle.backfill(max_cost=1, timeout=0.2) == 1
+
+
+def test_on_the_command_line(kit, db, llm):
+    store_runs(kit, 8)
+    judge = f"LLMJudge('openai:gpt-4o', base_url={llm.url!r}, price=(10, 10))"
+    attaching = f"kit.agent(lambda text: text, name='support', scorers=[toxicity(judge={judge})])"
+    write_app(db, f"from scorekit.scorers import toxicity\n{attaching}")
+    dry = run_app("--dry-run")
+    assert (dry.returncode, llm.requests) == (0, [])
+    assert "To score: 8. Estimated cost: $0.0" in dry.stdout
+    limited = run_app("--max-cost", "0.009")
+    assert limited.returncode == 3
+    assert f"Left unscored: {8 - len(llm.requests)}." in limited.stdout
+    assert 0 < spent(kit) <= 0.009
+    assert (run_app("--max-cost", "1").returncode, len(llm.requests)) == (0, 8)
+
+
+def run_app(*options):
+    return run_python(f"import sys, scorekit.cli; sys.exit(scorekit.cli.main(['backfill', 'app.py', *{options!r}]))")

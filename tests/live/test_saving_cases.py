@@ -1,0 +1,72 @@
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from scorekit import UsageError, annotate
+from scorekit.experiments.datasets import read_cases
+from scorekit.scorers import exact_match
+
+
+@pytest.fixture
+def chat(kit):
+    @kit.agent(name="chat")
+    def reply(text, id=None, **fields):
+        annotate(id=id, **fields)
+        if text == "Fail":
+            raise ValueError
+        return f"Re: {text}"
+
+    reply("Hello", "007", thread_id="t", metadata={"plan": "pro"})
+    reply("=1+1, then?", 8, thread_id="t", metadata={"plan": "pro", "seats": 3}, context="A page")
+    reply("Other", "c", metadata={"plan": "free"})
+    assert kit.flush(60)
+    return reply
+
+
+def read(path, has_target=True):
+    return [{"id": case.id} | case.fields for case in read_cases(path, has_target=has_target)]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "json", "yaml"])
+def test_runs_become_cases_once(kit, chat, suffix):
+    path = Path(f"golden.{suffix}")
+    assert kit.save_cases(path, where={"plan": "pro"}) == (2, 0, [])
+    history = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Re: Hello"}]
+    assert read(path) == [
+        {"id": "007", "input": "Hello", "metadata": {"plan": "pro"}},
+        {"id": "8", "input": "=1+1, then?", "history": history, "metadata": {"plan": "pro", "seats": 3}},
+    ]
+    before = path.read_bytes()
+    assert kit.save_cases(path, where={"plan": "pro"}, answers="expected") == (0, 2, [])
+    assert path.read_bytes() == before
+    assert kit.save_cases(path) == (1, 2, [])
+    assert [case["id"] for case in read(path)] == ["007", "8", "c"]
+
+
+def test_answers_are_saved_only_as_asked(kit, chat):
+    with suppress(ValueError):
+        chat("Fail", "failed")
+    chat(None, "blank")
+    assert kit.flush(60)
+    assert kit.save_cases("asked.csv") == (4, 0, ["blank"])
+    assert kit.save_cases("golden.csv", answers="expected") == (3, 0, ["failed", "blank"])
+    assert kit.evaluate("golden.csv", chat, [exact_match()]).summary["exact_match"].mean == 1
+    kit.save_cases("saved.jsonl", answers="output", run_id=8)
+    (case,) = read("saved.jsonl", has_target=False)
+    assert (case["output"], case["context"]) == ("Re: =1+1, then?", ["A page"])
+
+
+def test_a_slip_writes_no_file(kit, chat):
+    for wrong in ({"answers": "golden"}, {"where": {"pln": "pro"}}, {"label": {"helpful": False}}):
+        with pytest.raises(UsageError):
+            kit.save_cases("golden.csv", **wrong)
+    assert not Path("golden.csv").exists()
+
+
+def test_thumbs_down_become_cases_on_the_command_line(kit, db, chat, cli):
+    kit.label("c", "helpful", False)
+    kit.label(8, "helpful", True)
+    command = "save-cases", "golden.csv", "--label", "helpful=false", "--target", "chat", "--db", db
+    assert [cli(*command).out for _ in range(2)] == [f"Cases added: {n}. Already there: {1 - n}.\n" for n in (1, 0)]
+    assert [case["id"] for case in read("golden.csv")] == ["c"]
