@@ -22,10 +22,11 @@ from scorekit.core.values import encodable
 from scorekit.kit import Scorekit
 from scorekit.playground import rendering
 from scorekit.playground.api import experiments as experiments_api
+from scorekit.playground.api import labels as labels_api
 from scorekit.playground.api import runs as runs_api
 from scorekit.playground.api import scores as scores_api
 from scorekit.playground.guard import MAX_REQUEST_BYTES, TOO_LARGE, Guard
-from scorekit.playground.pages import agents, experiments, golden, reference, scorers, scores, workflows
+from scorekit.playground.pages import agents, experiments, golden, reference, review, scorers, scores, workflows
 from scorekit.playground.site import Site
 
 
@@ -41,9 +42,9 @@ def create_app(
     """
     app = _shell(token, reloads)
     app.state.site = Site(kit, Path(project).resolve())
-    for pages in (agents, workflows, scorers, scores, golden, experiments, reference):
+    for pages in (agents, workflows, scorers, scores, review, golden, experiments, reference):
         app.include_router(pages.router, include_in_schema=False)
-    for calls in (scores_api, runs_api, experiments_api):
+    for calls in (scores_api, runs_api, labels_api, experiments_api):
         app.include_router(calls.router, prefix="/api", responses=reference.ERRORS)
     # Compiled now, so that no request waits for it.
     for template in app.state.templates.list_templates():

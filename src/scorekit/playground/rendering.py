@@ -15,12 +15,14 @@ from pydantic_core import to_jsonable_python
 
 from scorekit.core.values import encodable, shorten
 from scorekit.playground.summaries import Point
+from scorekit.store.labels import Value
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    def link(**changes: Any) -> str:
+    def link(path: str = request.url.path, /, **changes: Any) -> str:
         """This page's address, from its first page on, with some parameters changed."""
-        return address(request.url.path, **{**request.query_params, "cursor": None, **changes})
+        given = {name: request.query_params.getlist(name) for name in request.query_params}
+        return address(path, **{**given, "cursor": None, **changes})
 
     state = request.app.state
     html = state.templates.get_template(template).render(request=request, app=state, link=link, **values)
@@ -28,7 +30,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
 
 
 def address(path: str, /, **parameters: Any) -> str:
-    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "", [""])}, doseq=True)
     return f"{quote(path)}?{query}".removesuffix("?")
 
 
@@ -54,9 +56,11 @@ def environment() -> Environment:
         words,
         file_name,
         percent,
+        label_text,
+        short_id,
     )
     templates.filters |= {function.__name__: function for function in formats}
-    templates.globals["address"] = address
+    templates.globals |= {"address": address, "zip": zip}
     return templates
 
 
@@ -93,8 +97,8 @@ def moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def pretty(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False, indent=2)
+def pretty(value: Any, indent: int | None = 2) -> str:
+    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False, indent=indent)
 
 
 def plain(value: Any) -> Any:
@@ -103,6 +107,15 @@ def plain(value: Any) -> Any:
 
 def words(label: str) -> str:
     return label.replace("_", " ")
+
+
+def label_text(value: Value) -> str:
+    return ("Pass" if value else "Fail") if isinstance(value, bool) else str(value)
+
+
+def short_id(text: str) -> str:
+    """Generated ids start alike, so the end is kept."""
+    return text if len(text) <= 30 else f"…{text[-12:]}"
 
 
 def file_name(database: str) -> str:

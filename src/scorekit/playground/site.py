@@ -16,9 +16,10 @@ from scorekit.playground.comparisons import Comparisons
 from scorekit.playground.intake import Intake
 from scorekit.playground.summaries import Summaries
 from scorekit.store.browsing import Browser
+from scorekit.store.filters import ScoreFilter
 from scorekit.store.labels import Marks
 from scorekit.store.overview import Overview
-from scorekit.store.queries import ScoreFilter
+from scorekit.store.review import Reviews
 from scorekit.store.runs import column_text
 
 
@@ -33,6 +34,7 @@ class Site:
         self.browser = Browser(self.database)
         self.overview = Overview(self.database)
         self.marks = Marks(self.database)
+        self.reviews = Reviews(self.database)
         self.summaries = Summaries(self.kit)
         self.intake = Intake(self.kit)
         self.comparisons = Comparisons(self.kit)

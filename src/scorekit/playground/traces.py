@@ -7,6 +7,7 @@ from scorekit.core.messages import Message
 from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.playground.site import Site
+from scorekit.store.labels import Label
 
 MAX_STEPS = 200
 _TURNS = 20
@@ -19,6 +20,7 @@ class Trace:
     scores: list[Score] = field(default_factory=list)
     pending: list[str] = field(default_factory=list)
     """The scorers that have yet to finish."""
+    labels: list[Label] = field(default_factory=list)
     steps: list["Trace"] = field(default_factory=list)
     has_more_steps: bool = False
 
@@ -47,6 +49,8 @@ def traces(site: Site, runs: Mapping[str, Run]) -> list[Trace]:
         trace = found[score.run_key or ""]
         if score.scorer not in trace.pending:
             trace.scores.append(score)
+    for key, labels in site.kit.store.labels.of_runs(found).items():
+        found[key].labels = labels
     return [found[key] for key in runs]
 
 

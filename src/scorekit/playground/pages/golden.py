@@ -10,7 +10,8 @@ from fastapi import APIRouter, Form, Request, Response
 
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
-from scorekit.experiments.datasets import append_case
+from scorekit.experiments.datasets.from_runs import case_of
+from scorekit.experiments.datasets.saving import add_new_cases
 from scorekit.playground.rendering import page
 from scorekit.playground.site import TheSite
 from scorekit.playground.traces import conversation
@@ -29,10 +30,11 @@ def save(
 ) -> Response:
     run = site.run(key)
     history = conversation(site, run).history
-    case = {"input": run.input, "history": history, "expected": _golden_answer(expected, run)}
+    case = case_of(run) | {"history": history, "expected": _golden_answer(expected, run)}
     if with_answer:
         case |= {"output": run.output_text if isinstance(case["expected"], str) else run.output, "context": run.context}
-    append_case(_inside(site.project, file.strip()), case)
+    if not add_new_cases(_inside(site.project, file.strip()), [case]):
+        raise UsageError(f"This run is already in {file.strip()}, with the id {run.id!r}. Change its answer there.")
     return page(request, "parts/saved.html", file=file.strip())
 
 

@@ -3,13 +3,24 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
+from pydantic import FiniteFloat
 
 from scorekit.core.run import Source
+from scorekit.playground.calibration import calibration
 from scorekit.playground.filters import Filters, Search, cursor_of
 from scorekit.playground.rendering import address, page
 from scorekit.playground.site import Site, TheSite
 
 router = APIRouter()
+
+_CALIBRATED_AT_ONCE = 5000
+"""A corrected rate reads every score. With more than these, the page comes first and fetches it."""
+
+
+class ScorerSearch(Search):
+    against: str | None = None
+    """The label to calibrate against."""
+    cutoff: FiniteFloat | None = None
 
 
 @router.get("/")
@@ -27,7 +38,7 @@ def scorers(request: Request, site: TheSite, source: Literal["live", "playground
 
 
 @router.get("/scorers/{name:path}")
-def scorer(request: Request, site: TheSite, name: str, search: Annotated[Search, Query()]) -> Response:
+def scorer(request: Request, site: TheSite, name: str, search: Annotated[ScorerSearch, Query()]) -> Response:
     search.scorer = name
     if "source" not in request.query_params:
         search.source = _likeliest_source(site, get_args(Source), name)
@@ -38,17 +49,30 @@ def scorer(request: Request, site: TheSite, name: str, search: Annotated[Search,
     found = search.page(site.browser)
     if not (targets or found.scores or request.query_params):
         raise HTTPException(404, f"There is no scorer named {name!r}. The Scorers tab lists them all.")
+    summaries = [] if search.source == "experiment" else summaries
+    is_quick = summaries and sum(summary.scored for summary in summaries) <= _CALIBRATED_AT_ONCE
+    asked = search.model_dump(
+        exclude={"scorer", "source", "limit", "cursor", "against", "cutoff"}, exclude_defaults=True
+    )
     return page(
         request,
         "scorer.html",
         name=name,
-        summaries=[] if search.source == "experiment" else summaries,
+        summaries=summaries,
+        calibration=calibration(site, name, search.against, search.for_store(), search.cutoff) if is_quick else None,
+        labels=site.kit.store.labels.of_runs(score.run_key or "" for score in found.scores),
         targets=sorted(targets | {search.target} if search.target else targets),
         search=search,
         found=found,
         cursor=cursor_of(found.next),
-        is_filtered=bool(search.model_dump(exclude={"scorer", "source", "limit", "cursor"}, exclude_none=True)),
+        is_filtered=bool(asked),
     )
+
+
+@router.get("/calibration/{name:path}")
+def calibration_alone(request: Request, site: TheSite, name: str, search: Annotated[ScorerSearch, Query()]) -> Response:
+    found = calibration(site, name, search.against, search.for_store(), search.cutoff)
+    return page(request, "parts/calibration.html", name=name, search=search, calibration=found)
 
 
 @router.post("/retry")

@@ -1,0 +1,54 @@
+from datetime import UTC, datetime
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Query
+from pydantic import SkipValidation
+
+from scorekit.playground.api.models import Model
+from scorekit.playground.site import TheSite
+from scorekit.store import labels
+
+router = APIRouter()
+
+
+class NewLabel(Model):
+    # kit.label checks the fields that take several types, and says in one sentence what is wrong.
+    run_id: SkipValidation[str | int]
+    """The run need not have arrived yet."""
+    name: str
+    value: SkipValidation[bool | int | float | str]
+    """True for good and false for bad, a number, or a category."""
+    by: SkipValidation[str | int | None] = None
+    """Who says so. A label replaces that person's earlier one of the same name on the run."""
+    note: str | None = None
+
+
+class Label(Model):
+    run_id: str
+    name: str
+    value: bool | int | float | str
+    by: str
+    note: str | None
+    drawn_at_random: bool
+    """True for an answer in the random queue of /review. A request cannot set it."""
+    created_at: datetime
+
+    @classmethod
+    def of(cls, label: labels.Label) -> Self:
+        fields = {name: getattr(label, name) for name in cls.model_fields}
+        return cls.model_validate(fields | {"created_at": datetime.fromtimestamp(label.created_at, UTC)})
+
+
+@router.post("/labels", status_code=201)
+def add_label(site: TheSite, sent: NewLabel) -> Label:
+    """Record a user's feedback or a reviewer's verdict on a run."""
+    by = labels.ANONYMOUS if sent.by is None else sent.by
+    return Label.of(site.kit.label(sent.run_id, sent.name, sent.value, by=by, note=sent.note))
+
+
+@router.get("/labels")
+def list_labels(
+    site: TheSite, run_id: Annotated[str, Query(min_length=1)], name: str | None = None, by: str | None = None
+) -> list[Label]:
+    """A run's labels, newest first."""
+    return [Label.of(label) for label in site.kit.labels(run_id=run_id, name=name, by=by)]

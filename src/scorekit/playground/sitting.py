@@ -1,0 +1,70 @@
+"""What a person has chosen to review. It travels in the URL, but for their name, so that a link can be passed on."""
+
+from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from scorekit.core.errors import UsageError
+from scorekit.playground.filters import Filters
+from scorekit.playground.rendering import address
+from scorekit.store.filters import unix_time
+from scorekit.store.labels import Kind, Value, read_name
+from scorekit.store.review import Order, ReviewQueue
+from scorekit.store.runs import column_text
+
+
+class Sitting(BaseModel):
+    label: str = ""
+    queue: Order = "random"
+    kind: Kind = "bool"
+    categories: str = Field("", max_length=4000)
+    """One a line. Their order gives them their keys, so it must not follow the labels as they come in."""
+    scorer: str = ""
+    thumbs: str = ""
+    source: Literal["live", "playground"] = "live"
+    target: str = ""
+    since: Literal["", "24h", "7d", "30d"] = ""
+
+    def for_store(self, by: str) -> ReviewQueue:
+        basis = {"random": "", "thumbs": self.thumbs}.get(self.queue, self.scorer)
+        if self.queue != "random" and not basis:
+            raise UsageError(f"This queue needs {'a label of thumbs' if self.queue == 'thumbs' else 'a scorer'}.")
+        since = unix_time(Filters(since=self.since).for_store()["since"] or 0)
+        target = column_text(self.target) or None
+        return ReviewQueue(read_name(self.label), self.queue, by, column_text(basis), self.source, target, since)
+
+    def parameters(self) -> dict[str, Any]:
+        unused = {"scorer": self.queue in ("random", "thumbs"), "thumbs": self.queue != "thumbs"}
+        unused["categories"] = self.kind != "category"
+        used = {name for name in Sitting.model_fields if not unused.get(name)}
+        return self.model_dump(include=used, exclude_defaults=True)
+
+    def address(self, path: str, **more: str) -> str:
+        return address(path, **self.parameters(), **more)
+
+    def add_categories(self, *names: str) -> None:
+        """As many as fit in an address. The others can still be typed."""
+        for name in names:
+            if name not in self._categories() and len(self.categories) + len(name) < 1000:
+                self.categories = f"{self.categories}\n{name}".strip()
+
+    def choices(self) -> list[tuple[str, str, str]]:
+        """Each button's value, text and key."""
+        if self.kind == "bool":
+            return [("pass", "Pass", "p"), ("fail", "Fail", "f")]
+        return [(name, name, str(n) if n < 10 else "") for n, name in enumerate(self._categories(), 1)]
+
+    def read_answer(self, text: str) -> Value:
+        if self.kind == "bool" and text in ("pass", "fail"):
+            return text == "pass"
+        if self.kind == "category" and text:
+            return text
+        if self.kind == "number":
+            with suppress(ValueError):
+                return int(number) if (number := float(text)).is_integer() else number
+        fix = {"bool": "Choose Pass or Fail", "number": "Type a number", "category": "Choose a category, or type one"}
+        raise UsageError(f"{fix[self.kind]}.")
+
+    def _categories(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(str.strip, self.categories.splitlines()))))

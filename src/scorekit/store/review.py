@@ -1,0 +1,258 @@
+"""Which run each person reviews next. Every offer is stored, so a reload is no new draw, and nobody can claim one."""
+
+import json
+import math
+import time
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Row, Select, Table, func, select
+
+from scorekit.core.errors import UsageError
+from scorekit.store.database import Database
+from scorekit.store.labels import IS_LABEL, Value
+from scorekit.store.overview import Overview
+from scorekit.store.tables import IS_KEPT, labels, reviews, runs, scores
+from scorekit.store.texts import unpack
+
+Order = Literal["random", "worst", "thumbs", "unsure"]
+State = Literal["open", "skipped", "answered"]
+
+_SITTING = 3600.0
+"""Seconds without an offer after which a person is taken to have left."""
+_POOL = 1000
+_SURE = 0.9
+_chance = Random()
+
+
+@dataclass(frozen=True)
+class ReviewQueue:
+    label: str
+    order: Order
+    by: str
+    basis: str = ""
+    """The scorer whose scores set the order, or the label that holds the thumbs."""
+    source: str = "live"
+    target: str | None = None
+    since: float | None = None
+
+    @property
+    def key(self) -> dict[str, str]:
+        return {"name": self.label, "queue": self.order if self.order == "random" else f"{self.order} {self.basis}"}
+
+    def covers(self, table: Table) -> list[ColumnElement[bool]]:
+        """Conditions on the table of runs or of scores."""
+        conditions = [table.c.source == self.source, table.c.created_at >= (self.since or -math.inf)]
+        return [*conditions, table.c.target == self.target] if self.target else conditions
+
+
+class Offer(NamedTuple):
+    run_id: str
+    author: str
+    state: State
+    offered_at: float
+    target: str
+    run_at: float
+
+
+@dataclass(frozen=True)
+class Reviews:
+    database: Database
+
+    def offer_next(self, queue: ReviewQueue) -> str | None:
+        """The key of the run that this person should review now, or None at the end of the queue."""
+        offers = self._offers(queue)
+        own = [offer for offer in offers if offer.author == queue.by]
+        # A run that is drawn is asked about even if it has a label, or the sample would depend on the other queues.
+        labelled = set() if queue.order == "random" else self._labelled_by(queue)
+        if unfinished := [offer.run_id for offer in own if offer.state == "open" and offer.run_id not in labelled]:
+            return unfinished[0]
+        seen = labelled | {offer.run_id for offer in own}
+        theirs = [offer for offer in offers if offer.author != queue.by and offer.state != "skipped"]
+        shared = len({offer.run_id for offer in theirs} & {offer.run_id for offer in own})
+        second = _for_a_second_opinion([offer for offer in theirs if offer.run_id not in seen])
+        key = (
+            _left_behind(queue, offers, seen)
+            or (second if shared < max(min(len(own) / 2, 10), len(own) / 5) else None)
+            or self._fresh(queue, offers, seen | {offer.run_id for offer in offers})
+            or second
+        )
+        if key:
+            row = queue.key | {"author": queue.by, "run_id": key, "state": "open", "offered_at": time.time()}
+            with self.database.write() as connection:
+                connection.execute(self.database.upsert(reviews, replace=("state", "offered_at")), row)
+        return key
+
+    def offered(self, queue: ReviewQueue) -> dict[str, State]:
+        """This person's runs in the queue, in the order in which they came."""
+        return {offer.run_id: offer.state for offer in self._offers(queue) if offer.author == queue.by}
+
+    def state(self, queue: ReviewQueue, key: str) -> State | None:
+        """None if the queue never offered the run to this person."""
+        rows = self._rows(select(reviews.c.state).filter_by(**queue.key, author=queue.by, run_id=key))
+        return rows[0].state if rows else None
+
+    def is_blind_draw(self, queue: ReviewQueue, key: str) -> bool:
+        """Whether the run was drawn for this person, who has yet to answer and so to see its scores."""
+        return self.state(ReviewQueue(queue.label, "random", queue.by), key) in ("open", "skipped")
+
+    def mark_answered(self, queue: ReviewQueue, key: str) -> None:
+        self._change("answered", name=queue.label, author=queue.by, run_id=key)
+
+    def skip(self, queue: ReviewQueue, key: str) -> None:
+        self._change("skipped", **queue.key, author=queue.by, run_id=key, state="open")
+
+    def reopen_skipped(self, queue: ReviewQueue) -> None:
+        self._change("open", **queue.key, author=queue.by, state="skipped")
+
+    def unanswered_draws(self, label: str) -> list[str]:
+        """The keys of the runs that were drawn, and that nobody has answered."""
+        drawn = select(reviews.c.run_id).filter_by(name=label, queue="random").group_by(reviews.c.run_id)
+        return [key for (key,) in self._rows(drawn.having(func.count().filter(reviews.c.state == "answered") == 0))]
+
+    def targets(self) -> list[str]:
+        """Those that have runs. Each is found by a leap in the index."""
+        found = set()
+        for source in ("live", "playground"):
+            query, last = select(runs.c.target).where(IS_KEPT, runs.c.source == source).order_by(runs.c.target), ""
+            while rows := self._rows(query.where(runs.c.target > last).limit(1)):
+                found.add(last := rows[0].target)
+        return sorted(found)
+
+    def latest(self, names: Collection[str]) -> str | None:
+        """Of these labels, the one that was reviewed last."""
+        query = select(reviews.c.name).where(reviews.c.name.in_(names)).order_by(reviews.c.offered_at.desc())
+        return next((name for (name,) in self._rows(query.limit(1))), None)
+
+    def tally(self, label: str) -> dict[Value, int]:
+        """How often its commonest values were given."""
+        query = select(labels.c.value, func.count()).where(IS_LABEL, labels.c.name == label).group_by(labels.c.value)
+        rows = self._rows(query.order_by(func.count().desc(), labels.c.value).limit(20))
+        return {json.loads(value): count for value, count in rows}
+
+    def shared(self, label: str, person: str | None) -> dict[tuple[str, str], dict[str, tuple[Value, Value]]]:
+        """For each two people, what they said of the runs that both labelled."""
+        one, other = labels, labels.alias()
+        is_pair = (
+            one.c.author < other.c.author if person is None else (one.c.author == person) & (other.c.author != person)
+        )
+        # Adding nothing to the name keeps the planner on the run's own labels.
+        is_alike = (other.c.run_id == one.c.run_id) & (other.c.name + "" == label) & (other.c.version == "")
+        query = select(one.c.author, other.c.author, one.c.run_id, one.c.value, other.c.value)
+        query = query.join_from(one, other, is_alike).where(IS_LABEL, one.c.name == label, is_pair)
+        found: dict[tuple[str, str], dict[str, tuple[Value, Value]]] = defaultdict(dict)
+        for first, second, key, said, also_said in self._rows(query.order_by(one.c.created_at.desc())):
+            found[first, second][key] = json.loads(said), json.loads(also_said)
+        return found
+
+    def _fresh(self, queue: ReviewQueue, offers: list[Offer], taken: Collection[str]) -> str | None:
+        if queue.order == "random":
+            return self._draw(queue, offers)
+        ranked = {"worst": self._worst, "thumbs": self._thumbs_down, "unsure": self._least_sure}[queue.order]
+        return next((key for key in ranked(queue, len(taken)) if key not in taken), None)
+
+    def _draw(self, queue: ReviewQueue, offers: list[Offer]) -> str | None:
+        """Any run that has not been drawn, so that all the draws together stay an even sample.
+
+        Earlier sittings could not draw the runs that came after them, and may have kept to one target. So the runs
+        are grouped by sitting and target, and a group's chance is what it lacks of its share.
+        """
+        drawn = {offer.run_id: offer for offer in offers}
+        query = select(runs.c.id, runs.c.target, runs.c.created_at).where(*queue.covers(runs), IS_KEPT)
+        pool = self._rows(query.order_by(func.random()).limit(_POOL + len(drawn)))
+        times = [*(offer.offered_at for offer in offers), time.time()]
+        ends = [earlier for earlier, later in pairwise(times) if later - earlier > _SITTING]
+        groups = defaultdict(list)
+        for key, target, created_at in pool:
+            groups[target, bisect_left(ends, created_at)].append(key)
+        had = Counter((offer.target, bisect_left(ends, offer.run_at)) for offer in drawn.values())
+        candidates, chances = [], []
+        for group, keys in groups.items():
+            left = [key for key in keys if key not in drawn]
+            lack = max((len(drawn) + 1) * len(keys) / len(pool) - had[group], 1e-9)
+            candidates += left
+            chances += [lack / len(left) for _ in left]
+        return _chance.choices(candidates, chances)[0] if candidates else None
+
+    def _worst(self, queue: ReviewQueue, taken: int) -> list[str]:
+        streams = Overview(self.database).summaries(queue.source, queue.basis)
+        directions = {each.higher_is_better for at, each in streams.items() if queue.target in (None, at.target)}
+        if len(directions) > 1:
+            raise UsageError(f"Scores of {queue.basis!r} run in both directions. Choose a target.")
+        worst = scores.c.value.asc() if all(directions) else scores.c.value.desc()
+        order, reach = (worst, scores.c.created_at.desc()), taken + 20
+        while True:
+            # The index alone ranks them, but only their rows tell which have been scored again since.
+            ranked = _scored(queue).order_by(*order).limit(reach)
+            query = select(scores.c.run_id, scores.c.superseded).where(scores.c.id.in_(ranked))
+            rows = self._rows(query.order_by(*order))
+            current = [key for key, is_superseded in rows if not is_superseded]
+            if len(rows) < reach or len(current) > taken:
+                return current
+            reach *= 8
+
+    def _thumbs_down(self, queue: ReviewQueue, taken: int) -> list[str]:
+        query = select(labels.c.run_id).where(IS_LABEL).filter_by(name=queue.basis, value="false")
+        is_covered = select(runs.c.id).where(runs.c.id == labels.c.run_id, runs.c.kept, *queue.covers(runs)).exists()
+        newest = query.where(is_covered).order_by(labels.c.created_at.desc())
+        return [key for (key,) in self._rows(newest.limit(taken + _POOL))]
+
+    def _least_sure(self, queue: ReviewQueue, taken: int) -> list[str]:
+        """Among the latest scores, since no index holds a verdict's confidence."""
+        latest = _scored(queue).order_by(scores.c.created_at.desc()).limit(taken + _POOL)
+        query = select(scores.c.run_id, scores.c.value / scores.c.scale, scores.c.details)
+        with self.database.read() as connection:
+            rows = connection.execute(query.where(scores.c.id.in_(latest), ~scores.c.superseded)).all()
+            documents = unpack(connection, [row.details for row in rows])
+        found = [(_sureness(row[1], each), row.run_id) for row, each in zip(rows, documents, strict=True) if each]
+        return [key for sureness, key in sorted(found) if sureness < _SURE]
+
+    def _offers(self, queue: ReviewQueue) -> list[Offer]:
+        """Everyone's, oldest first."""
+        offers = select(reviews).filter_by(**queue.key).subquery()
+        query = select(*offers.c["run_id", "author", "state", "offered_at"], runs.c.target, runs.c.created_at)
+        query = query.join_from(offers, runs, offers.c.run_id == runs.c.id).where(*queue.covers(runs))
+        return [Offer(*row) for row in self._rows(query.order_by(offers.c.offered_at))]
+
+    def _labelled_by(self, queue: ReviewQueue) -> set[str]:
+        query = select(labels.c.run_id).where(IS_LABEL).filter_by(name=queue.label, author=queue.by)
+        return {key for (key,) in self._rows(query)}
+
+    def _change(self, new: State, /, **chosen: str) -> None:
+        with self.database.write() as connection:
+            connection.execute(reviews.update().filter_by(**chosen).values(state=new))
+
+    def _rows(self, query: Select[*tuple[Any, ...]]) -> list[Row[*tuple[Any, ...]]]:
+        with self.database.read() as connection:
+            return list(connection.execute(query).all())
+
+
+def _left_behind(queue: ReviewQueue, offers: list[Offer], seen: Collection[str]) -> str | None:
+    """A run that was offered and has no answer. A sample with the hard runs left out would not be random."""
+    lately = time.time() - _SITTING
+    settled = {o.run_id for o in offers if o.state == "answered" or (o.state == "open" and o.offered_at > lately)}
+    due = {o.run_id for o in offers if o.author == queue.by and o.offered_at < lately and queue.order == "random"}
+    keys = (offer.run_id for offer in offers if offer.run_id not in settled)
+    return next((key for key in keys if key not in seen or key in due), None)
+
+
+def _for_a_second_opinion(theirs: list[Offer]) -> str | None:
+    """Chosen blindly, so that agreement is not measured on the easy runs or on the hard ones."""
+    answered = [offer for offer in theirs if offer.state == "answered"]
+    return _chance.choice(answered or theirs).run_id if theirs else None
+
+
+def _scored(queue: ReviewQueue) -> Select[int]:
+    return select(scores.c.id).filter_by(scorer=queue.basis, status="scored").where(*queue.covers(scores))
+
+
+def _sureness(share: float, details: str) -> float:
+    """That of the least sure verdict. Where the judge states none, a score in mid-scale is the least sure."""
+    stated = [item["confidence"] for item in from_json(details)["evidence"] if item.get("confidence") is not None]
+    return min(stated, default=max(share, 1 - share))
