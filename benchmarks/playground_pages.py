@@ -2,7 +2,8 @@
 
     python benchmarks/playground_pages.py [--db FILE] [--scores N]
 
-One scorer holds 90% of the scores, which is the worst case for its filters. A database that exists is reused.
+One scorer holds 90% of the scores, and one target 90% of those: the worst case for filters. Runs have four keys of
+metadata, one with 100,000 values, and one in 200 is labelled. A database that exists is reused.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import urllib.request
 from pathlib import Path
 
 from scorekit import Evidence, Run, Score, Scorekit, scorer
+from scorekit.core.usage import Usage
 from scorekit.judges.budget import DAY
 from scorekit.playground import serve
 from scorekit.store.runs import add_runs, run_row
@@ -38,16 +40,22 @@ def fill(database, count):
         new_runs, new_scores = [], []
         for n in range(first, min(first + 20_000, count)):
             is_rare = n % 100_000 < 3  # Too few to fill a page, from the oldest on.
-            place = {"target": "rare" if is_rare else f"agent{n % 3}", "created_at": start + n / count * 90 * DAY}
+            place = {
+                "target": "rare" if is_rare else f"agent{max(n % 23 - 20, 0)}",
+                "created_at": start + n / count * 90 * DAY,
+            }
             question = "Where is my unicycle?" if is_rare else f"Can I return order {n}?"
             texts = {"input": question, "output": f"{ANSWER}{n}", "context": [ANSWER]}
-            run = Run(id=f"{n:032x}", metadata={"plan": "pro" if n % 5 else "free"}, **texts, **place)
+            metadata = {"plan": "pro" if n % 5 else "free", "region": f"r{rng.randrange(20)}"}
+            metadata |= {"user": f"u{rng.randrange(100_000)}", "release": n * 100 // count}
+            run = Run(id=f"{n:032x}", metadata=metadata, **texts, **place)
             value = 0 if is_rare else rng.uniform(0.5, 1)
             outcome = (
                 {"status": "error", "error": "Timed out"} if n % 100_000 == 1 else {"status": "scored", "value": value}
             )
             name = "busiest" if is_rare or n % 10 else f"other{n // 10 % 5}"
             score = Score(name, run=run, reason="3 supported.", evidence=evidence, version=busiest.version, **outcome)
+            score.usage = Usage(1, 900, 40, 0.0002)
             new_runs.append(run_row(run))
             new_scores.append(score_row(score, run.id))
         with database.write() as connection:
@@ -70,6 +78,13 @@ def paths():
     yield from ("/experiments", "/experiments/after", "/compare?before=before&after=after", "/docs")
     yield from (f"/scorers/busiest?{each}" for each in filters)
     yield from (f"/api/scores?{each}" for each in filters)
+    slices = ["where=plan=pro", "where=plan=free&where=region=r3", "where=release=0", "label=helpful=false"]
+    yield from (f"/api/{listed}?{each}" for listed in ("scores", "runs") for each in slices)
+    yield from ("/api/runs", "/api/runs?target=rare", "/api/runs?target=agent0&where=plan=free")
+    groups = ["by=plan", "by=user", "by=region&where=plan=pro", "by=plan&since=30d&max_value=0.9", *slices]
+    yield from (f"/api/summary/busiest?target=agent0&{each}" for each in groups)
+    yield from ("/api/summary/helpful", "/api/summary/helpful?by=region", "/api/experiments/after?by=topic")
+    yield from ("/api/experiments/after?where=topic=3", "/api/compare?before=before&after=after&by=topic")
     yield from ("/api/scorers", "/api/scorers/busiest", "/api/scores/1", "/api/health", "/api/targets")
     yield from ("/api/experiments", "/api/experiments/after/cases", "/api/compare?before=before&after=after")
 
@@ -82,9 +97,12 @@ def main():
     is_new, kit = not options.db.exists(), Scorekit(options.db, exit_timeout=0)
     if is_new:
         fill(kit.store.database, options.scores)
+        for n in range(0, options.scores, 200):
+            kit.label(f"{n:032x}", "helpful", n % 600 > 0)
     if not kit.experiments():
         for name, step in (("before", 7), ("after", 11)):
             cases = [{"id": n, "input": f"Question {n}", "output": ANSWER[: n * step % 260]} for n in range(1000)]
+            cases = [case | {"topic": case["id"] % 10} for case in cases]
             kit.evaluate(cases, scorers=[busiest], name=name)
     agent = kit.agent(lambda question: ANSWER, name="agent0", scorers=[busiest])
     others = [scorer(lambda run: 1, name=f"other{n}", version=busiest.version) for n in range(5)]
@@ -102,11 +120,11 @@ def main():
     threading.Thread(target=serve, args=(kit,), kwargs={"port": PORT}, daemon=True).start()
     time.sleep(3)
     before, slowest = json.loads(timed("/api/scores")[2])["total"], 0.0
-    print(f"{'Milliseconds, of 5 requests':58} {'worst':>6} {'median':>6} {'CPU':>6}")
+    print(f"{'Milliseconds, of 5 requests':78} {'worst':>6} {'median':>6} {'CPU':>6}")
     for path in paths():
         walls, cpus, _ = zip(*(timed(path) for _ in range(5)), strict=True)
         figures = max(walls), statistics.median(walls), statistics.median(cpus)
-        print(f"{path[:58]:58}", *(f"{seconds * 1000:6.0f}" for seconds in figures), flush=True)
+        print(f"{path[:78]:78}", *(f"{seconds * 1000:6.0f}" for seconds in figures), flush=True)
         slowest = max(slowest, *walls)
     done.set()
     kit.flush()

@@ -1,25 +1,34 @@
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any, Literal, TextIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 from cyclopts import Parameter
 
 from scorekit import apps
 from scorekit.checks.baselines import find_baseline, require_replaceable, save_baseline
 from scorekit.checks.gates import Gate, check, require_sound
-from scorekit.cli.arguments import Db, Judging, Map, Show, evaluating, load, read_map, stored_kit
+from scorekit.cli.arguments import By, Db, Judging, Map, Show, Where, evaluating, load, read_map, read_where, stored_kit
 from scorekit.cli.resuming import print_resume_command
+from scorekit.experiments.datasets import read_cases
 from scorekit.experiments.estimate import Estimate
 from scorekit.experiments.experiment import Experiment
+from scorekit.experiments.work import require_key
 from scorekit.kit import Scorekit
 from scorekit.pipeline.scorer import Scorer
 from scorekit.reports import sections
 from scorekit.reports.junit import write_junit
 from scorekit.reports.markdown import write_markdown
 from scorekit.reports.records import outcome_records, write_jsonl
+from scorekit.reports.slices import changes_section, slices_section
 from scorekit.reports.terminal import print_sections
 from scorekit.reports.text import bill, cost
+from scorekit.store.metadata import read_key
 from scorekit.store.summary import MIN_COVERAGE
+
+if TYPE_CHECKING:
+    from scorekit.checks.compare import Comparison
 
 
 @Parameter(name="*")
@@ -42,19 +51,24 @@ class Reporting:
     max_regressions: int | None = None
     format: Literal["table", "jsonl", "markdown", "junit"] = "table"
     show: Show = 5
+    by: By = None
 
 
 class Report:
     """Made before the experiment, so that a mistaken gate or baseline costs nothing."""
 
-    def __init__(self, asked: Reporting, kit: Scorekit, scorers: list[Scorer[Any, Any]]) -> None:
+    def __init__(
+        self, asked: Reporting, kit: Scorekit, scorers: list[Scorer[Any, Any]], where: dict[str, str] | None
+    ) -> None:
         self._asked, self._kit = asked, kit
         for gate in asked.gate:
             Gate.read(gate, {scorer.name: scorer.scale for scorer in scorers})
         require_sound(asked.baseline is not None, asked.min_coverage, asked.max_regressions)
         if asked.save_baseline is not None:
             require_replaceable(asked.save_baseline)
-        self._baseline = None if asked.baseline is None else find_baseline(kit.offline, asked.baseline)
+        self._baseline = None if asked.baseline is None else find_baseline(kit.offline, asked.baseline, where)
+        if where and isinstance(self._baseline, Experiment):
+            self._baseline.where(where)
 
     def write(self, experiment: Experiment, file: TextIO) -> int:
         asked, baseline = self._asked, self._baseline
@@ -66,6 +80,7 @@ class Report:
         show = asked.show if is_for_people else 0
         report = list(sections.experiment_sections(experiment, show))
         report += [] if checks.comparison is None else sections.comparison_sections(checks.comparison, show)
+        report += [] if asked.by is None else _by_sections(experiment, checks.comparison, asked.by)
         report.append(sections.checks_section(checks.each))
         if asked.format == "jsonl":
             write_jsonl(outcome_records(experiment), file)
@@ -92,6 +107,7 @@ def evaluate(
     reporting: Reporting | None = None,
     name: str | None = None,
     map: Map = None,
+    where: Where = None,
     repeats: int = 1,
     timeout: float = 600,
     dry_run: Annotated[bool, Parameter(negative=())] = False,
@@ -109,14 +125,19 @@ def evaluate(
     """
     judging, reporting = judging or Judging(), reporting or Reporting()
     options = judging.options()
-    options.update(name=name, columns=read_map(map), repeats=repeats, timeout=timeout)
+    options.update(name=name, columns=read_map(map), where=read_where(where), repeats=repeats, timeout=timeout)
     with Scorekit(db, worker=False) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
         agent = None if target is None else load(apps.load_object, target)
-        report = Report(reporting, kit, scorers)
+        report = Report(reporting, kit, scorers, options["where"])
+        cases: Any = data
+        if reporting.by is not None:  # So that a mistaken key costs nothing.
+            cases = read_cases(data, columns=options["columns"], has_target=agent is not None)
+            require_key(cases, reporting.by, options["where"] or {})
+            options["name"] = name or Path(data).stem
         if not dry_run:
-            return report.write(kit.evaluate(data, agent, scorers, **options), stdout)
-        _write_estimate(kit.estimate(data, agent, scorers, **options), reporting.format, stdout)
+            return report.write(kit.evaluate(cases, agent, scorers, **options), stdout)
+        _write_estimate(kit.estimate(cases, agent, scorers, **options), reporting.format, stdout)
         return 0
 
 
@@ -138,8 +159,21 @@ def rescore(
     judging = judging or Judging()
     with stored_kit(db) as kit, evaluating(judging.judge) as stdout:
         scorers = judging.scorers()
-        report = Report(reporting or Reporting(), kit, scorers)
+        stored, reporting = kit.experiment(experiment), reporting or Reporting()
+        if reporting.by is not None:
+            stored.values_of(reporting.by)
+        report = Report(reporting, kit, scorers, stored.chosen_by)
         return report.write(kit.rescore(experiment, scorers, name=name, **judging.options()), stdout)
+
+
+def _by_sections(experiment: Experiment, comparison: "Comparison | None", key: str) -> Iterator[sections.Section]:
+    if not experiment.results.values_of(read_key(key)):  # It stopped before the first case that has the key.
+        return
+    yield from (slices_section(name, slices) for name, slices in experiment.summary_by(key).items())
+    if comparison is not None:
+        from scorekit.checks.slices import compare_by
+
+        yield changes_section(key, compare_by(comparison, key))
 
 
 def _write_estimate(estimate: Estimate, format: str, file: TextIO) -> None:

@@ -1,11 +1,13 @@
 import sys
+from dataclasses import asdict
 from typing import Literal
 
 from scorekit.checks.gates import check
-from scorekit.cli.arguments import Db, Show, stored_kit
+from scorekit.cli.arguments import By, Db, Show, Where, read_where, stored_kit
 from scorekit.reports.markdown import write_markdown
 from scorekit.reports.records import write_jsonl
 from scorekit.reports.sections import Section, checks_section, comparison_sections
+from scorekit.reports.slices import changes_section
 from scorekit.reports.terminal import print_sections
 from scorekit.reports.text import figure, moment
 from scorekit.store.summary import MIN_COVERAGE
@@ -16,6 +18,8 @@ def compare(
     after: str,
     /,
     *,
+    where: Where = None,
+    by: By = None,
     format: Literal["table", "jsonl", "markdown"] = "table",
     show: Show = 5,
     min_coverage: float = MIN_COVERAGE,
@@ -29,15 +33,20 @@ def compare(
         format: What goes to standard output.
         min_coverage: The share of the cases that must have a value in both.
     """
+    from scorekit.checks.slices import compare_by
+
     with stored_kit(db) as kit:
-        checks = check(kit.experiment(after), baseline=kit.experiment(before), min_coverage=min_coverage)
+        later = kit.experiment(after).where(read_where(where) or {})
+        checks = check(later, baseline=kit.experiment(before), min_coverage=min_coverage)
         comparison = checks.comparison
         assert comparison is not None
+        slices = [] if by is None else compare_by(comparison, by)
         if format == "jsonl":
-            figures = (vars(change).items() for change in comparison.values())
-            write_jsonl(({name: value for name, value in each if name[0] != "_"} for each in figures), sys.stdout)
+            write_jsonl([*(change.to_dict() for change in comparison.values()), *map(asdict, slices)], sys.stdout)
         else:
-            report = [*comparison_sections(comparison, show), checks_section(checks.each)]
+            report = list(comparison_sections(comparison, show))
+            report += [] if by is None else [changes_section(by, slices)]
+            report.append(checks_section(checks.each))
             (write_markdown if format == "markdown" else print_sections)(report, sys.stdout)
     return checks.exit_code
 

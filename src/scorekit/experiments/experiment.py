@@ -7,6 +7,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any, Literal, overload
 
+from scorekit.core.notebook import html_table
 from scorekit.core.run import Run
 from scorekit.core.score import Place, Score, Status
 from scorekit.core.usage import FREE, Usage
@@ -177,6 +178,10 @@ class Experiment:
     def __repr__(self) -> str:
         chosen = f" with {described(self.chosen_by)}" * bool(self.chosen_by)
         return f"Experiment({self.name!r}, {self.size} cases{chosen}, {self.status})"
+
+    def _repr_html_(self) -> str:
+        figures = (each.to_dict() for each in self.summary.values())
+        return html_table(figures, repr(self), [self.stopped] if self.stopped else [])
 
 
 def described(where: dict[str, str]) -> str:

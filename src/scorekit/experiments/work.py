@@ -11,7 +11,7 @@ from scorekit.core.score import Place
 from scorekit.experiments.datasets import Case, Dataset
 from scorekit.experiments.experiment import Experiment
 from scorekit.experiments.script import Answer
-from scorekit.store.metadata import Where, no_such_key, no_such_value, read_where
+from scorekit.store.metadata import Where, no_such_key, no_such_value, read_key, read_where
 from scorekit.store.pruning import delete_runs
 from scorekit.store.runs import indexed
 
@@ -44,7 +44,7 @@ def not_chosen(dataset: Dataset, where: Where) -> set[str]:
     seen: dict[str, set[str]] = defaultdict(set)
     left_out = set()
     for case in dataset:
-        own = indexed(case.fields.get("metadata") or {})
+        own = _metadata(case)
         for key, text in own.items():
             seen[key].update([text] if key in wanted else ())
         if not all(own.get(key) in texts for key, texts in wanted.items()):
@@ -57,6 +57,17 @@ def not_chosen(dataset: Dataset, where: Where) -> set[str]:
     if len(left_out) == len(dataset):
         raise UsageError(f"No case has all of {dict(where)!r:.200}. Choose by fewer keys.")
     return left_out
+
+
+def require_key(dataset: Dataset, key: str, where: Where) -> None:
+    left_out = not_chosen(dataset, where) if where else ()
+    keys = {key for case in dataset if case.id not in left_out for key in _metadata(case)}
+    if read_key(key) not in keys:
+        raise no_such_key("case", key, keys)
+
+
+def _metadata(case: Case) -> dict[str, str]:
+    return indexed(case.fields.get("metadata") or {})
 
 
 def _as_conversations(saved: Iterable[Case]) -> Iterator[Case]:

@@ -10,7 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator,
 from scorekit.core.run import Source
 from scorekit.core.score import Status
 from scorekit.store.browsing import Browser, Cursor, Page
-from scorekit.store.queries import ScoreFilter
+from scorekit.store.filters import ScoreFilter
+from scorekit.store.metadata import read_pairs
+
+WHERE = "Metadata to have, as in plan=pro. Repeatable."
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -19,7 +22,7 @@ class Filters(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     scorer: str | None = None
-    target: str | None = Field(None, description="The name of an agent, step or workflow.")
+    target: str | None = Field(default=None, description="The name of an agent, step or workflow.")
     source: Source = "live"
     status: Status | None = None
     run_id: str | None = None
@@ -27,12 +30,19 @@ class Filters(BaseModel):
     min_value: FiniteFloat | None = None
     max_value: FiniteFloat | None = None
     since: str | None = Field(None, description="An age such as 24h or 7d, or an ISO time. UTC unless it says.")
-    until: str | None = Field(None, description="Like since.")
+    until: str | None = Field(default=None, description="Like since.")
+    version: str | None = Field(default=None, description="Of the scorer.")
+    where: list[str] | None = Field(default=None, max_length=20, description=WHERE)
+    label: list[str] | None = Field(default=None, max_length=20, description="A label of the run, as in helpful=false.")
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        return {name: value for name, value in given.items() if value != ""} if isinstance(given, dict) else given
+        return (
+            {name: value for name, value in given.items() if value not in ("", [""])}
+            if isinstance(given, dict)
+            else given
+        )
 
     @field_validator("since", "until")
     @classmethod
@@ -48,6 +58,8 @@ class Filters(BaseModel):
 
     def for_store(self) -> ScoreFilter:
         given = self.model_dump(include=set(Filters.model_fields))
+        given["where"] = read_where(self.where) or None
+        given["label"] = read_pairs(self.label, "label", "NAME=VALUE, as in helpful=false") or None
         return cast(ScoreFilter, given | {"since": _moment(self.since), "until": _moment(self.until)})
 
 
@@ -64,6 +76,10 @@ class Search(Filters):
             created_at, _, score_id = self.cursor.partition("_")
             after = Cursor(float(created_at), int(score_id))
         return browser.page(self.for_store(), self.limit, after, (self.q or "").strip())
+
+
+def read_where(pairs: list[str] | None) -> dict[str, str]:
+    return read_pairs(pairs, "where", "KEY=VALUE, as in plan=pro")
 
 
 def cursor_of(place: Cursor | None) -> str | None:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from itertools import chain, compress
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from scorekit.core.errors import StoreError
 from scorekit.store.database import Database, is_only_writer
@@ -37,7 +37,7 @@ Parts = dict[tuple[Any, ...], dict[str, bytes]]
 
 _NEXT = select(func.coalesce(func.max(blocks.c.number) + 1, 0))
 _UNPACKED = select(
-    select(func.min(scores.c.id)).where(scores.c.id >= _NEXT.scalar_subquery() * SIZE).scalar_subquery(),
+    select(func.min(scores.c.id)).where(scores.c.id >= _NEXT.scalar_subquery() * bindparam("size")).scalar_subquery(),
     select(func.max(scores.c.id)).scalar_subquery(),
 )
 
@@ -76,7 +76,7 @@ def catch_up(database: Database) -> None:
 
 
 def _full(connection: Connection) -> range:
-    first, last = connection.execute(_UNPACKED).one()
+    first, last = connection.execute(_UNPACKED, {"size": SIZE}).one()
     return range(0) if first is None else range(first // SIZE, last // SIZE)
 
 

@@ -237,7 +237,7 @@ class Results:
         """Only the rows that a query of ids picks are read whole."""
         return self.store.queries.by_id([score_id for (score_id,) in self._rows(query)])
 
-    def _rows(self, query: Select[Any]) -> Sequence[Any]:
+    def _rows(self, query: Select[*tuple[Any, ...]]) -> Sequence[Any]:
         with self.store.database.read() as connection:
             return connection.execute(query).all()
 

@@ -75,16 +75,6 @@ class Overview:
     def by_tenth(self, stream: Stream) -> dict[int, Sums]:
         return self._sums(stream, totals.c.tenth)
 
-    def latest_outcomes(self, stream: Stream, limit: int, since: float) -> list[tuple[float, float | None, bool, bool]]:
-        """Oldest first, each run's time, its value, whether that is an error, and whether the run failed.
-
-        This alone reads the scores table, and can be slow.
-        """
-        flags = scores.c.status == "error", scores.c.unchecked.is_not_distinct_from("failed")
-        query = select(scores.c.created_at, scores.c.value, *flags).filter_by(**stream._asdict())
-        newest = query.where(scores.c.created_at >= since).order_by(scores.c.created_at.desc(), scores.c.id.desc())
-        return [tuple(row) for row in reversed(self._rows(newest.limit(limit)))]
-
     def waits(self, queue: Queue, late: float, gap: float) -> dict[Attachment, tuple[int, float, int, int]]:
         """Of live jobs: how many, the oldest's time, how many are from before `late`, and `gap` after the oldest."""
         fields = (queue.c[name].label(name) for name in ("target", "scorer", "queued_at"))

@@ -16,10 +16,11 @@ from scorekit.store.filters import When as When
 from scorekit.store.filters import conditions as conditions
 from scorekit.store.filters import is_narrow, read_filters, require_known, run_conditions
 from scorekit.store.filters import unix_time as unix_time
+from scorekit.store.labels import IS_LABEL
 from scorekit.store.runs import lend_history, read_runs
 from scorekit.store.scores import read_scores, with_runs
 from scorekit.store.summary import Slices, Summary
-from scorekit.store.tables import runs, scores
+from scorekit.store.tables import labels, runs, scores
 
 _PAGE = 1000
 _RARE = 20_000
@@ -94,6 +95,17 @@ class Queries:
         while page := self.fetch(query):
             yield from self.with_history(page)
             query = first.where(tuple_(*order) > (page[-1].run.created_at, page[-1].id))
+
+    def each_labelled_run(self, filters: ScoreFilter) -> Iterator[tuple[str, Run]]:
+        """Oldest first, with its key and its history."""
+        chosen = run_conditions(filters, among=select(labels.c.run_id).where(IS_LABEL))
+        with self.database.read() as connection:
+            keys = connection.scalars(select(runs.c.id).where(*chosen).order_by(runs.c.created_at, runs.c.id)).all()
+        for page in in_batches(keys, _PAGE):
+            found = self.runs(page)
+            with self.database.read() as connection:
+                lend_history(connection, found)
+            yield from ((key, found[key]) for key in page if key in found)
 
     def with_history(self, page: list[Score]) -> list[Score]:
         """Each run with the earlier turns that it was scored in the light of."""

@@ -81,17 +81,18 @@ def add_runs(database: Database, connection: Connection, rows: Sequence[RunRow])
 
 def read_runs(connection: Connection, query: Select[Any]) -> dict[str, Run]:
     """The runs that a query on their table picks, by key and in its order."""
-    rows = connection.execute(query.with_only_columns(runs.c.id, runs.c.data)).all()
+    rows = connection.execute(query.with_only_columns(runs.c.id, runs.c.data, runs.c.parent_id)).all()
     documents = unpack(connection, [row[1] for row in rows])
-    return {row[0]: read_run(document) for row, document in zip(rows, documents, strict=True) if document}
+    return {row[0]: read_run(document, row[2]) for row, document in zip(rows, documents, strict=True) if document}
 
 
 def runs_by_key(connection: Connection, keys: Collection[str]) -> dict[str, Run]:
     return read_runs(connection, select(runs).where(runs.c.id.in_(keys)))
 
 
-def read_run(document: str) -> Run:
-    return Run(**from_json(document))
+def read_run(document: str, parent_id: str | None = None) -> Run:
+    """The column has the last word on the parent, which may have got the app's own id after its step was stored."""
+    return Run(**from_json(document) | {"parent_id": parent_id})
 
 
 def stored_keys(connection: Connection, keys: Collection[str]) -> set[str]:

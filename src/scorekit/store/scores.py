@@ -111,7 +111,7 @@ def rewrite_score(database: Database, connection: Connection, score: Score) -> N
 def with_runs() -> Select[Any]:
     """The columns that `read_scores` takes."""
     place = runs.c.case_number, runs.c.repeat, runs.c.turn
-    return select(scores, runs.c.data, *place).join_from(scores, runs, scores.c.run_id == runs.c.id)
+    return select(scores, runs.c.data, runs.c.parent_id, *place).join_from(scores, runs, scores.c.run_id == runs.c.id)
 
 
 def read_scores(connection: Connection, query: Select[Any]) -> list[Score]:
@@ -129,7 +129,7 @@ def _read_score(row: Any, data: str, details: dict[str, Any]) -> Score:
     return Score(
         row.scorer,
         row.status,
-        read_run(data),
+        read_run(data, row.parent_id),
         value=row.value,
         reason=row.reason,
         error=row.error,

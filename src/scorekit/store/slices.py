@@ -60,7 +60,7 @@ def _of_scores(
     present = [stream for stream in comparable if is_whole or stream in found]
     if len(present) > 1:
         targets = ", ".join(sorted(stream.target for stream in present))
-        raise UsageError(f"{given['scorer']!r} scores several targets: {targets}. Name one with target=.")
+        raise UsageError(f"{given['scorer']!r} scores several targets: {targets}. Name one with target= or --target.")
     stream = (present or comparable)[0]
     if is_whole:
         return streams[stream]
@@ -93,7 +93,7 @@ def _comparable(
     if not chosen:
         raise UsageError(
             f"No score of {name!r} is from its current version. Run a backfill, or name an earlier one with "
-            f"version=: {', '.join(sorted({stream.version for stream in streams}))}."
+            f"version= or --scorer-version: {', '.join(sorted({stream.version for stream in streams}))}."
         )
     return chosen
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scorekit.core.errors import did_you_mean
+from scorekit.core.notebook import html_table
 from scorekit.core.usage import FREE, Usage
 from scorekit.core.values import as_text
 from scorekit.store.metadata import spellings
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_FIGURES = ("mean", "low", "high", "coverage", "scored", "skipped", "errors")
 MOST_SLICES = 100
 MIN_COVERAGE = 0.8
 """The share of the cases that a verdict needs behind it."""
@@ -88,9 +90,15 @@ class Summary:
 
         return interval_from_sums(self.cases, self.total, self.squares, self.scale)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data, for JSON or a data frame."""
+        return {name: getattr(self, name) for name in ("scorer", *_FIGURES)}
+
     def __repr__(self) -> str:
-        names = ("mean", "low", "high", "coverage", "scored", "skipped", "errors")
-        return f"Summary({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
+        return f"Summary({', '.join(f'{name}={getattr(self, name)}' for name in _FIGURES)})"
+
+    def _repr_html_(self) -> str:
+        return html_table([self.to_dict()])
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,6 +124,9 @@ class LabelSummary(Summary):
         shifted = interval_from_sums(count, self.total - count * least, squares, self.scale - least)
         return Interval(self.total / count, shifted.low + least, shifted.high + least)
 
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | ({"categories": dict(self.categories)} if self.categories else {})
+
     def __repr__(self) -> str:
         return (
             f"Summary(categories={self.categories}, skipped={self.skipped})" if self.categories else super().__repr__()
@@ -140,14 +151,14 @@ class Slices(dict[str, Summary]):
         cls, key: str, items: Iterable[tuple[str | None, T]], summarise: Callable[[Sequence[T]], Summary]
     ) -> "Slices":
         """From things to sum up, each with its value of the key."""
-        groups: dict[str | None, list[T]] = defaultdict(list)
-        names: dict[str, str] = {}
-        for text, item in items:
-            groups[None if text is None else names.setdefault(spellings(text)[0], text)].append(item)
-        ranked = sorted(names.values(), key=lambda name: (-len(groups[name]), name))
-        shown = {name: summarise(groups[name]) for name in ranked[:MOST_SLICES]}
-        rest = [item for name in ranked[MOST_SLICES:] for item in groups[name]]
-        return cls(key, shown, summarise(groups[None]), summarise(rest), len(ranked) - len(shown))
+        shown, missing, rest, left_out = grouped(items)
+        summaries = {value: summarise(own) for value, own in shown.items()}
+        return cls(key, summaries, summarise(missing), summarise(rest), left_out)
+
+    def parts(self) -> list[tuple[str | None, int, Summary]]:
+        """Together they cover every run. Each has its value, or how many values it stands for, or neither."""
+        others = ((None, self.left_out, self.rest), (None, 0, self.missing))
+        return [(value, 0, each) for value, each in self.items()] + [(v, n, each) for v, n, each in others if each]
 
     def __missing__(self, value: object) -> Summary:
         for text in spellings(index_text(as_text(value))):
@@ -163,3 +174,22 @@ class Slices(dict[str, Summary]):
         others = f", missing={self.missing}" * bool(self.missing)
         others += f", left_out={self.left_out}, rest={self.rest}" * bool(self.left_out)
         return f"Slices({self.key!r}, {super().__repr__()}{others})"
+
+    def _repr_html_(self) -> str:
+        return html_table({f"by {self.key}": slice_name(v, n)} | each.to_dict() for v, n, each in self.parts())
+
+
+def grouped(items: Iterable[tuple[str | None, T]]) -> tuple[dict[str, list[T]], list[T], list[T], int]:
+    """The items of the commonest values, those without a value, those of the other values, and how many these are."""
+    groups: dict[str | None, list[T]] = defaultdict(list)
+    names: dict[str, str] = {}
+    for text, item in items:
+        groups[None if text is None else names.setdefault(spellings(text)[0], text)].append(item)
+    ranked = sorted(names.values(), key=lambda name: (-len(groups[name]), name))
+    shown, others = ranked[:MOST_SLICES], ranked[MOST_SLICES:]
+    rest = [item for name in others for item in groups[name]]
+    return {name: groups[name] for name in shown}, groups[None], rest, len(others)
+
+
+def slice_name(value: str | None, left_out: int) -> str:
+    return value if value is not None else f"(other values: {left_out:,})" if left_out else "(not set)"

@@ -68,7 +68,7 @@ runs = Table(
 )
 
 IS_KEPT: ColumnElement[bool] = literal_column("scorekit_runs.kept")
-"""SQLite uses the index by target only where this is spelt so. That keeps it out of the searches for a thread's runs."""
+"""SQLite uses the index by target only where this is spelt so. That keeps it out of searches for a thread's runs."""
 
 # A row for each key of a run's metadata whose value is a text, a number or a truth value.
 run_metadata = Table(

@@ -1,16 +1,22 @@
 from datetime import datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import ConfigDict
 
-from scorekit.core.usage import Usage
-from scorekit.playground.api.models import Model, Score
+from scorekit.checks.compare import compare
+from scorekit.checks.slices import SliceChange, compare_by
+from scorekit.playground.api.models import Model, Score, Slices, Summary
+from scorekit.playground.filters import WHERE, read_where
 from scorekit.playground.pages.experiments import Limit, Offset
 from scorekit.playground.site import TheSite
 from scorekit.stats import Verdict
+from scorekit.stats.slices import Slice
 
 router = APIRouter()
+
+Where = Annotated[list[str] | None, Query(max_length=20, description=WHERE)]
+By = Annotated[str | None, Query(description="A key of the cases' metadata.")]
 
 
 class View(Model):
@@ -21,19 +27,6 @@ class View(Model):
         return cls.model_validate(source)
 
 
-class ExperimentSummary(View):
-    mean: float | None
-    low: float | None
-    high: float | None
-    coverage: float
-    scale: float
-    higher_is_better: bool
-    scored: int
-    skipped: int
-    errors: int
-    usage: Usage
-
-
 class Experiment(View):
     id: str
     name: str
@@ -41,7 +34,12 @@ class Experiment(View):
     target: str | None
     created_at: datetime
     size: int
-    summary: dict[str, ExperimentSummary]
+    summary: dict[str, Summary]
+
+
+class SlicedExperiment(Experiment):
+    slices: dict[str, Slices] | None = None
+    """By scorer, if by= was given."""
 
 
 class ExperimentPage(Model):
@@ -73,12 +71,16 @@ class Change(View):
     worsened: int
     not_comparable: int
     notes: list[str]
+    slice: Slice | None
+    """If it is worse, the cases with one value of a metadata key that explain most of that, if any do."""
 
 
 class Comparison(Model):
     is_complete: bool
     """Without this there is no verdict."""
     changes: dict[str, Change]
+    slices: list[SliceChange] | None
+    """If by= was given."""
     notes: list[str]
 
 
@@ -90,25 +92,37 @@ def list_experiments(site: TheSite, offset: Offset = 0, limit: Limit = 20) -> Ex
 
 
 @router.get("/experiments/{id}")
-def read_experiment(site: TheSite, id: str) -> Experiment:
+def read_experiment(site: TheSite, id: str, where: Where = None, by: By = None) -> SlicedExperiment:
     """An experiment, by its id or its name."""
-    return Experiment.of(site.comparisons.experiment(id))
+    found = site.comparisons.experiment(id).where(read_where(where))
+    shown = SlicedExperiment.of(found)
+    if by is not None:
+        shown.slices = {scorer: Slices.of(slices) for scorer, slices in found.summary_by(by).items()}
+    return shown
 
 
 @router.get("/experiments/{id}/cases")
-def list_cases(site: TheSite, id: str, offset: Offset = 0, limit: Limit = 25) -> CasePage:
+def list_cases(site: TheSite, id: str, offset: Offset = 0, limit: Limit = 25, where: Where = None) -> CasePage:
     """An experiment's cases with their scores, in the dataset's order."""
-    found = site.comparisons.experiment(id)
+    found = site.comparisons.experiment(id).where(read_where(where))
+    if where:  # A slice keeps the cases' numbers.
+        numbers = sorted(found.results.case_ids())[offset : offset + limit]
+        offset, limit = (numbers[0], numbers[-1] - numbers[0] + 1) if numbers else (0, 0)
     cases = [Case(id=case.id, scores=[Score.of(score) for score in case.scores]) for case in found.cases(limit, offset)]
     return CasePage(cases=cases, total=found.size)
 
 
 @router.get("/compare")
-def compare_experiments(site: TheSite, before: str, after: str) -> Comparison:
+def compare_experiments(site: TheSite, before: str, after: str, where: Where = None, by: By = None) -> Comparison:
     """Whether each scorer got better or worse, by a paired test."""
-    found = site.comparisons.between(before, after)
+    if where:
+        old, new = map(site.comparisons.experiment, (before, after))
+        found = compare(old, new.where(read_where(where)))
+    else:
+        found = site.comparisons.between(before, after)
     return Comparison(
         is_complete=found.is_complete,
         changes={name: Change.of(change) for name, change in found.items()},
+        slices=None if by is None else compare_by(found, by),
         notes=found.notes,
     )

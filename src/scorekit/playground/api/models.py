@@ -11,6 +11,8 @@ from scorekit.core import score as core
 from scorekit.core.run import Run, Source
 from scorekit.core.score import Evidence, Status, StepRecord
 from scorekit.core.usage import Usage
+from scorekit.store import summary
+from scorekit.store.labels import Label
 
 
 class Model(BaseModel):
@@ -73,6 +75,45 @@ class RunDetail(Model):
     """The scorers that have yet to finish."""
     steps: list[str]
     """The ids of the runs of its steps."""
+    labels: list[Label]
+
+
+class Summary(Model):
+    model_config = ConfigDict(from_attributes=True)
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    coverage: float
+    scale: float
+    higher_is_better: bool
+    scored: int
+    skipped: int
+    errors: int
+    usage: Usage
+
+
+class FullSummary(Summary):
+    version: str
+    """Of the scorer. Blank for a label."""
+    categories: dict[str, int] | None = None
+    """For a label, how many runs have each category."""
+
+
+class Slices(Model):
+    key: str
+    slices: dict[str, FullSummary]
+    """For each of the commonest values."""
+    missing: FullSummary | None
+    """Of the runs that lack the key."""
+    left_out: int
+    """How many values are not shown."""
+    rest: FullSummary | None
+    """Of those values together."""
+
+    @classmethod
+    def of(cls, found: summary.Slices) -> Self:
+        return cls.model_validate({"slices": dict(found), **vars(found)})
 
 
 class NewRun(Model):

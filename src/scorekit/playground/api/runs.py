@@ -1,8 +1,12 @@
-from fastapi import APIRouter, Response
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from scorekit.core.errors import UsageError
 from scorekit.live.target import Kind
 from scorekit.playground.api.models import Model, NewRun, RunDetail, Score
+from scorekit.playground.filters import Filters
 from scorekit.playground.intake import Receipt
 from scorekit.playground.site import TheSite
 from scorekit.playground.traces import trace_of
@@ -15,6 +19,25 @@ class Target(Model):
     kind: Kind
     scorers: dict[str, float]
     """Each scorer's sampling rate."""
+
+
+class RunSearch(Filters):
+    limit: int = Field(25, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=1_000_000_000)
+
+
+class RunPage(Model):
+    runs: list[dict[str, Any]]
+    next: int | None
+    """The offset of the next page, or null at the end."""
+
+
+@router.get("/runs")
+def list_runs(site: TheSite, search: Annotated[RunSearch, Query()]) -> RunPage:
+    """Runs, scored or not, newest first."""
+    found = site.kit.store.queries.find_runs(search.for_store(), search.limit + 1, search.offset)
+    following = search.offset + search.limit if len(found) > search.limit else None
+    return RunPage(runs=[run.to_dict() for run in found[: search.limit]], next=following)
 
 
 @router.post(
@@ -43,7 +66,8 @@ def read_run(site: TheSite, id: str) -> RunDetail:
     """A run with its scores so far."""
     trace = trace_of(site, id)
     scores, steps = [Score.of(score) for score in trace.scores], [step.key for step in trace.steps]
-    return RunDetail(run=trace.run.to_dict(), scores=scores, pending=trace.pending, steps=steps)
+    labels = site.kit.store.labels.find(id)
+    return RunDetail(run=trace.run.to_dict(), scores=scores, pending=trace.pending, steps=steps, labels=labels)
 
 
 @router.get("/targets")

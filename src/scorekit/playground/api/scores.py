@@ -1,16 +1,22 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query
+from pydantic import Field
 
 from scorekit.live.health import Health
-from scorekit.playground.api.models import Mark, Score, ScoreDetail, ScorePage
+from scorekit.playground.api.models import FullSummary, Mark, Score, ScoreDetail, ScorePage, Slices
 from scorekit.playground.filters import Filters, Search, cursor_of
 from scorekit.playground.site import TheSite
 from scorekit.playground.summaries import ScorerFigures
+from scorekit.store.summary import Summary
 
 router = APIRouter()
 
 Source = Literal["live", "playground"]
+
+
+class Grouping(Filters):
+    by: str | None = Field(None, description="A key of the metadata.")
 
 
 @router.get("/scores")
@@ -37,6 +43,7 @@ def mark_score(site: TheSite, id: int, mark: Mark) -> ScoreDetail:
 @router.post("/retry")
 def retry_errors(site: TheSite, filters: Filters) -> dict[str, int]:
     """Queue again the scores that match and ended in an error."""
+    site.kit.store.queries.check(filters.for_store(), values=False)
     return {"queued": site.retry(filters.for_store())}
 
 
@@ -55,6 +62,13 @@ def read_scorer(site: TheSite, name: str, source: Source = "live", target: str |
     if len(summaries) > 1:
         raise HTTPException(409, f"Targets use {name!r} with different scales or directions. Pass target=.")
     return summaries[0]
+
+
+@router.get("/summary/{name:path}")
+def read_summary(site: TheSite, name: str, grouping: Annotated[Grouping, Query()]) -> FullSummary | Slices:
+    """A scorer's mean or a label's, whole or for each value of a key of the metadata."""
+    found = site.kit.store.queries.summary(name, grouping.by, grouping.for_store())
+    return FullSummary.model_validate(found) if isinstance(found, Summary) else Slices.of(found)
 
 
 @router.get("/health")
