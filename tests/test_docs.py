@@ -48,7 +48,8 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_workflow_passes_actionlint():
-    (workflow,) = (code for language, _, code in blocks(ROOT / "docs" / "ci.md") if language == "yaml")
+@pytest.mark.parametrize("name", ["ci.md", "weekly-loop.md"])
+def test_the_workflow_passes_actionlint(name):
+    (workflow,) = (code for language, _, code in blocks(ROOT / "docs" / name) if language == "yaml")
     result = subprocess.run([require("actionlint"), "-"], input=workflow, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -372,8 +372,9 @@ def test_a_fall_in_a_label_is_shown_with_it(kit, client):
     store_runs(kit, range(120))
     for n in range(120):
         kit.label(n, "helpful", n < 80, by="user")
-    page = text_of(client.get("/review?label=helpful"))
-    assert re.search("Labels falling on support.* Pass 80 times ✕ Fail 40 times", page)
+    page = client.get("/review?label=helpful")
+    assert "Pass 80 times ✕ Fail 40 times" in text_of(page)
+    assert "Labels falling on support" in text_of(client.get(*re.findall('data-poll="(.+?)"', page.text)))
 
 
 def test_a_run_becomes_one_case_whether_the_page_or_python_saves_it(kit, client):

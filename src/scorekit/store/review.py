@@ -1,7 +1,6 @@
 """Which run each person reviews next. Every offer is stored, so a reload is no new draw, and nobody can claim one."""
 
 import json
-import math
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -12,7 +11,7 @@ from random import Random
 from typing import Any, Literal, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Row, Select, Table, func, select
+from sqlalchemy import ColumnElement, Row, Select, Table, func, literal_column, select
 
 from scorekit.core.errors import UsageError
 from scorekit.store.database import Database
@@ -48,8 +47,11 @@ class ReviewQueue:
 
     def covers(self, table: Table) -> list[ColumnElement[bool]]:
         """Conditions on the table of runs or of scores."""
-        conditions = [table.c.source == self.source, table.c.created_at >= (self.since or -math.inf)]
-        return [*conditions, table.c.target == self.target] if self.target else conditions
+        return [
+            table.c.source == self.source,
+            *([table.c.target == self.target] if self.target else []),
+            *([table.c.created_at >= self.since] if self.since else []),
+        ]
 
 
 class Offer(NamedTuple):
@@ -164,8 +166,11 @@ class Reviews:
         are grouped by sitting and target, and a group's chance is what it lacks of its share.
         """
         drawn = {offer.run_id: offer for offer in offers}
-        query = select(runs.c.id, runs.c.target, runs.c.created_at).where(*queue.covers(runs), IS_KEPT)
-        pool = self._rows(query.order_by(func.random()).limit(_POOL + len(drawn)))
+        # A row's address is in the index, and its id is not.
+        address: ColumnElement[Any] = literal_column("rowid" if self.database.is_sqlite else "ctid")
+        shuffled = select(address).select_from(runs).where(*queue.covers(runs), IS_KEPT).order_by(func.random())
+        is_in_pool = address.in_(shuffled.limit(_POOL + len(drawn)).correlate(None))
+        pool = self._rows(select(runs.c.id, runs.c.target, runs.c.created_at).where(is_in_pool))
         times = [*(offer.offered_at for offer in offers), time.time()]
         ends = [earlier for earlier, later in pairwise(times) if later - earlier > _SITTING]
         groups = defaultdict(list)

@@ -4,7 +4,7 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from scorekit.monitoring.alarms import Alarm, read_labels
+from scorekit.monitoring.alarms import read_labels
 from scorekit.playground.agreement import pairs
 from scorekit.playground.rendering import page
 from scorekit.playground.site import Site, TheSite
@@ -53,10 +53,18 @@ def choose(request: Request, site: TheSite, sitting: Annotated[Sitting, Query()]
         thumbs=[name for name, kind in kinds.items() if kind == "bool"],
         targets=site.reviews.targets(),
         scorers=sorted({each.scorer for source in ("live", "playground") for each in site.overview.summaries(source)}),
-        alarms=_alarms(site, sitting.label) if is_known else [],
         tally=site.reviews.tally(sitting.label) if is_known else {},
         pairs=pairs(site.reviews, sitting.label) if is_known else [],
     )
+
+
+@router.get("/review/alarms")
+def alarms(request: Request, site: TheSite, label: str) -> Response:
+    """Fetched by the page, which would otherwise wait while many labels are read."""
+    streams = label_streams(site.database, {}).items()
+    readings = (read_labels(site.database, stream, tally.runs) for stream, tally in streams if stream.name == label)
+    lasting = [alarm for reading in readings for alarm in reading.alarms if alarm.ended_at is None]
+    return page(request, "parts/label_alarms.html", alarms=lasting)
 
 
 @router.post("/review/next")
@@ -135,12 +143,6 @@ def _queue(site: Site, sitting: Sitting, by: str) -> ReviewQueue:
     queue = sitting.for_store(author(by, site.kit.live.redactors))
     sitting.kind = site.kit.store.labels.kinds().get(queue.label, sitting.kind)
     return queue
-
-
-def _alarms(site: Site, label: str) -> list[Alarm]:
-    streams = label_streams(site.database, {}).items()
-    readings = (read_labels(site.database, stream, tally.runs) for stream, tally in streams if stream.name == label)
-    return [alarm for reading in readings for alarm in reading.alarms if alarm.ended_at is None]
 
 
 def _offer_next(site: Site, sitting: Sitting, queue: ReviewQueue, by: str) -> Response:
