@@ -57,6 +57,15 @@ def test_answers_are_saved_only_as_asked(kit, chat):
     assert (case["output"], case["context"]) == ("Re: =1+1, then?", ["A page"])
 
 
+def test_runs_without_ids_of_the_apps_are_not_doubled_either(kit):
+    reply = kit.agent(lambda text: text, name="echo", keep=1)
+    for text in ("Hi", "Yo"):
+        reply(text)
+    assert kit.flush(60)
+    assert [kit.save_cases("golden.csv", limit=limit).added for limit in (1, None, None)] == [1, 1, 0]
+    assert [case["input"] for case in read("golden.csv")] == ["Yo", "Hi"]
+
+
 def test_a_slip_writes_no_file(kit, chat):
     for wrong in ({"answers": "golden"}, {"where": {"pln": "pro"}}, {"label": {"helpful": False}}):
         with pytest.raises(UsageError):
@@ -70,3 +79,4 @@ def test_thumbs_down_become_cases_on_the_command_line(kit, db, chat, cli):
     command = "save-cases", "golden.csv", "--label", "helpful=false", "--target", "chat", "--db", db
     assert [cli(*command).out for _ in range(2)] == [f"Cases added: {n}. Already there: {1 - n}.\n" for n in (1, 0)]
     assert [case["id"] for case in read("golden.csv")] == ["c"]
+    assert cli("save-cases", "golden.csv", "--target", "chta", "--db", db).code == 2

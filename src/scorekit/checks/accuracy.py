@@ -50,9 +50,9 @@ class Corrected:
     rate: Interval | None
     draws: int
     """Scored runs that were drawn at random and labelled."""
+    why_not: str | None = None
     unanswered: int = 0
     """Scored runs that were drawn and have no answer. If the hard ones were skipped, the rate leans to the easy."""
-    why_not: str | None = None
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def corrected_rate(store: Store, scorer: str, label: str, filters: ScoreFilter) 
     shares = {key: fmean(bool(each.value) for each in labels) for key, labels in drawn.items()}
     rate = corrected_mean([each.value for each in every], [shares.get(each.run_id) for each in every])
     unanswered = set(Reviews(store.database).unanswered_draws(label))
-    return Corrected(rate, len(labelled), sum(each.run_id in unanswered for each in every))
+    return Corrected(rate, len(labelled), None, sum(each.run_id in unanswered for each in every))
 
 
 def _of_one_version(store: Store, scorer: str, label: str, filters: ScoreFilter) -> ScoreFilter:

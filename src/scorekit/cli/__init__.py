@@ -23,6 +23,8 @@ _COMMANDS = {
     "calibrate": ("calibrate:calibrate", "Measure a scorer's agreement with people's labels."),
     "scorers": ("catalogue:scorers", "List the built-in scorers."),
     "scores": ("scores:scores", "Show stored scores."),
+    "runs": ("scores:runs", "Show stored runs, scored or not."),
+    "summary": ("scores:summary", "Show a scorer's or a label's mean, whole or by a key of the metadata."),
     "export": ("scores:export", "Write stored scores as CSV or JSON Lines."),
     "save-cases": ("cases:save_cases", "Add stored runs to a golden file."),
     "report": ("report:report", "Write one page with trends, slices, costs and the worst examples."),

@@ -16,7 +16,7 @@ def save_cases(
         limit: Only the newest so many runs.
     """
     with stored_kit(db) as kit:
-        saved = kit.save_cases(file, answers=answers, limit=limit, **(filters or Filters()).for_runs())
+        saved = kit.save_cases(file, answers=answers, limit=limit, **(filters or Filters()).read(kit, of_runs=True))
     print(f"Cases added: {saved.added:,}. Already there: {saved.already_there:,}.")
     if saved.unusable:
         some = visible(shorten(", ".join(saved.unusable), 200))

@@ -71,6 +71,10 @@ class Target:
     def choose(self, run: Run) -> list[Scorer[Any, Any]]:
         return [scorer for scorer in self.scorers if scorer.samples(run.id) and wants(scorer, run)]
 
+    def keeps(self, run: Run) -> bool:
+        """Whether the run is stored even if no scorer samples it."""
+        return is_sampled(run.id, self.keep) or self.needs_for_history(run)
+
     def needs_for_history(self, run: Run) -> bool:
         """An unsampled turn of a conversation is stored all the same, since later turns are read in its light."""
         return bool(run.thread_id and (self.keep or any(each.rate and wants(each, run) for each in self.scorers)))
@@ -230,12 +234,8 @@ class Call(Recording):
             return self._store(run, self.target.scorers)
         chosen = self.target.choose(run)
         self.target.count_unsampled(chosen)
-        is_wanted = chosen or self._claimed_id() or is_sampled(run.id, self.target.keep)
-        if (
-            is_wanted
-            or self.target.needs_for_history(run)
-            or (self.has_stored_steps and self.target.kind == "workflow")
-        ):
+        has_steps_to_group = self.has_stored_steps and self.target.kind == "workflow"
+        if chosen or self._claimed_id() or self.target.keeps(run) or has_steps_to_group:
             return self._store(run, chosen)
         return self._pass_over()
 
