@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import astuple
-from functools import partial
 
 import numpy as np
 
@@ -102,6 +101,7 @@ def errs(missed, false_alarms):
 JUDGES = {
     "perfect": errs(0, 0),
     "nearly perfect": errs(0.02, 0.02),
+    "rarely lenient": errs(0.12, 0),
     "good": errs(0.1, 0.1),
     "lenient": errs(0.5, 0.01),
     "harsh": errs(0.02, 0.3),
@@ -152,59 +152,77 @@ def tagged(rng, slices, has_more):
     return tags
 
 
-def named_in_drift(rng, traffic, falls, later_shares=None, size=2000):
-    """The whole rule: the alarm has to be raised, and to find the time of the change."""
-    shares, rates, has_more = traffic
+UNSEEN = object()
+
+
+def stream(rng, traffic, falls, size, later_shares=None):
+    shares, rates, _ = traffic
     slices = np.concatenate([rng.choice(20, size, p=each) for each in (shares, later_shares or shares)])
-    rows = np.arange(2 * size)
-    values = rng.binomial(1, rates[slices] - falls[slices] * (rows >= size)).astype(float)
+    return slices, rng.binomial(1, rates[slices] - falls[slices] * (np.arange(2 * size) >= size)).astype(float)
+
+
+def named_in_drift(rng, traffic, falls, size, later_shares=None):
+    """The whole rule: the alarm has to be raised, and to find the time of the change."""
+    slices, values = stream(rng, traffic, falls, size, later_shares)
     if not (found := episodes_in(rng, values)):
-        return None
-    read = rows[: found[-1].end]
-    return slice_of_drift(values[read], read >= found[-1].start, tagged(rng, slices[read], has_more))
+        return UNSEEN
+    read = np.arange(2 * size)[: found[-1].end]
+    return slice_of_drift(values[read], read >= found[-1].start, tagged(rng, slices[read], traffic[2]))
 
 
 def named_in_pairs(rng, traffic, falls, size):
     shares, rates, has_more = traffic
     slices = rng.choice(20, size, p=shares)
     before, after = (rng.binomial(1, each[slices]).astype(float) for each in (rates, rates - falls))
+    gains = after - before
+    # Near enough a baseline's test for one scorer, and far quicker.
+    if gains.sum() >= -1.75 * np.sqrt(gains @ gains):
+        return UNSEEN
     return slice_of_pairs(before, after, tagged(rng, slices, has_more))
 
 
-def print_slices(share):
-    def is_planted(kind, named):
-        return lambda *given: (
-            (found := named(*given)) is not None and astuple(found)[:3] == ("topic", str(PLANTED), kind)
-        )
+def has_own_alarm(rng, falls, size, watched):
+    """As with `drift --by`, each slice is a stream of its own."""
+    slices, values = stream(rng, TRAFFIC["equal slices"], falls, size)
+    parts = (values[slices == each] for each in watched)
+    return any(find_episodes(part, 0 * part, 0 * part, margin=np.log(20)) for part in parts)
 
-    def is_any(named):
-        return lambda *given: named(*given) is not None
+
+def print_slices(rng, trials, share):
+    def cell(kind, named, *given):
+        """Of the trials in which the fall was seen at all, and then how many those were."""
+        seen = [found for _ in range(trials) if (found := named(rng, *given)) is not UNSEEN]
+        hits = [
+            found is not None and (not kind or astuple(found)[:3] == ("topic", str(PLANTED), kind)) for found in seen
+        ]
+        return f"{np.mean(hits):.1%} ({len(seen) / trials:.0%})"
 
     one, even = np.eye(20)[PLANTED], np.full(20, 0.1)
     studies = {
-        "A fall in one slice is named": (partial(is_planted, "within"), 0.8 * one, 0.6 * one),
-        "With an even fall, any slice is named": (is_any, even, even),
+        "The slice that fell is named": ("within", 0.8 * one, 4000, 0.6 * one, (400, 1000)),
+        "With an even fall, any slice is named": (None, even, 1000, even, (100, 1000)),
     }
-    for title, (asks, in_drift, in_pairs) in studies.items():
+    for title, (kind, in_drift, runs, in_pairs, sizes) in studies.items():
+        trials_of_row = [(named_in_drift, in_drift, runs), *((named_in_pairs, in_pairs, size) for size in sizes)]
         rows = (
-            (
-                name,
-                [share(asks(named_in_drift), traffic, in_drift)]
-                + [share(asks(named_in_pairs), traffic, in_pairs, size) for size in (200, 1000)],
-            )
+            (name, [cell(kind, named, traffic, falls, size) for named, falls, size in trials_of_row])
             for name, traffic in TRAFFIC.items()
         )
-        table(title, ("Drift", "200 pairs", "1,000 pairs"), rows)
-    traffic, grown = (EVEN, 0.9 - 0.4 * one, True), list(0.7 * EVEN + 0.3 * one)
+        table(title, (f"Drift, {2 * runs:,} runs", *(f"{size:,} pairs" for size in sizes)), rows)
+    grown = list(0.7 * EVEN + 0.3 * one)
     causes = {
-        "the mix alone": (traffic, 0 * one, grown),
-        "an even fall, and a harmless shift": (TRAFFIC["equal slices"], even, grown),
+        "It passes 50%, and nothing falls": ("mix", (EVEN, 0.9 - 0.4 * one, True), 0 * one),
+        "It falls from 90% to 50%": ("within", (EVEN, np.full(20, 0.9), True), 0.4 * one),
+        "All fall evenly, and any is named": (None, (EVEN, np.full(20, 0.9), True), even),
     }
-    rows = (
-        (name, [share(is_planted(kind, named_in_drift), *cause) for kind in ("mix", "within")])
-        for name, cause in causes.items()
-    )
-    table("A slice grows from 5% to 34%, and is named as", ("mix", "within"), rows)
+    rows = ((name, [cell(kind, named_in_drift, *cause, 1000, grown)]) for name, (kind, *cause) in causes.items())
+    table("A slice grows from 5% to 34% of 2,000 runs", ("Named, with that cause",), rows)
+    watches = {
+        "The slice that fell from 90% to 50%": (0.4 * one, 2000, [PLANTED]),
+        "The slice that fell from 90% to 30%": (0.6 * one, 2000, [PLANTED]),
+        "Any slice, when none fell": (0 * one, 2000, range(20)),
+    }
+    table("With --by, in 4,000 runs", ("Has an alarm",), ((n, [share(has_own_alarm, *w)]) for n, w in watches.items()))
 
 
 def table(title, columns, rows):
@@ -233,7 +251,7 @@ def main():
         print_corrected(rng, trials)
         return
     if arguments.slices:
-        print_slices(share)
+        print_slices(rng, trials, share)
         return
     if arguments.checks:
         print_checks(share, systems)

@@ -92,7 +92,7 @@ def save_baseline(experiment: Experiment, file: File) -> None:
         for name, each in experiment.summary.items()
     }
     cases = {
-        case_id: _case_values(list(outcomes), experiment.summary)
+        case_id: case_values(list(outcomes), experiment.summary)
         for case_id, outcomes in groupby(experiment.outcomes(), lambda outcome: outcome.case_id)
     }
     parts = (
@@ -110,7 +110,7 @@ def save_baseline(experiment: Experiment, file: File) -> None:
         raise UsageError(f"{file} cannot be written: {error.strerror}. Choose another path.") from None
 
 
-def _case_values(outcomes: list[Outcome], summaries: Mapping[str, Summary]) -> dict[str, float | None]:
+def case_values(outcomes: list[Outcome], summaries: Mapping[str, Summary]) -> dict[str, float | None]:
     values: dict[str, float | None] = dict.fromkeys(summaries)
     for name in {each.scorer for each in outcomes if each.value is not None}:
         counted = (counted_value(each, summaries[name]) for each in outcomes if each.scorer == name)

@@ -20,7 +20,7 @@ class Point(NamedTuple):
     top: float
     bottom: float
     when: str
-    count: int
+    scored: int
     interval: Interval
     follows: bool
     """Whether the step before it has a point too. No line is drawn across a gap."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scorekit.core.errors import UsageError
 from scorekit.stats.intervals import Interval, mean_interval
-from scorekit.stats.samples import NOISE, Floats, check_paired, finite, shares
+from scorekit.stats.samples import NOISE, Floats, check_paired, finite, numbers, shares
 
 _NORMAL = 1.96
 
@@ -21,12 +21,12 @@ def corrected_mean(values: Iterable[float], labels: Iterable[float | None], scal
         labels: For the same runs, None unless the run was drawn at random and labelled.
         scale: The highest label. True counts as 1.
     """
-    scores, given = finite(values), list(labels)
-    is_labelled = np.array([not _is_missing(label) for label in given], bool)
-    check_paired(scores, is_labelled.astype(float))
+    scores, said = finite(values), numbers(labels)
+    check_paired(scores, said)
+    is_labelled = ~np.isnan(said)
     if not is_labelled.any():
         raise UsageError("A corrected mean needs labels. Label some runs that were drawn at random.")
-    truth = shares((label for label in given if label is not None and not _is_missing(label)), scale)
+    truth = shares(said[is_labelled], scale)
     best = own = mean_interval(truth)
     if np.ptp(scores) > NOISE * np.abs(scores).max() and not is_labelled.all():
         scores = (scores - scores.min()) / np.ptp(scores)
@@ -34,11 +34,6 @@ def corrected_mean(values: Iterable[float], labels: Iterable[float | None], scal
         helped = _with_scores(1 - scores if is_reversed else scores, truth, is_labelled)
         best = min(own, helped, key=lambda each: each.high - each.low)
     return Interval(best.mean * scale, best.low * scale, best.high * scale)
-
-
-def _is_missing(label: float | None) -> bool:
-    """pandas turns None into NaN."""
-    return label is None or (isinstance(label, float | np.floating) and math.isnan(label))
 
 
 def _with_scores(scores: Floats, truth: Floats, is_labelled: NDArray[np.bool_]) -> Interval:
@@ -52,12 +47,14 @@ def _with_scores(scores: Floats, truth: Floats, is_labelled: NDArray[np.bool_]) 
     # The weight was fitted to these very labels, so they lie closer to its line than new ones would.
     left = truth - weight * drawn
     left = left.mean() + (left - left.mean()) * math.sqrt((count + 1) / max(count - 1, 1))
-    lowest, highest = min(-weight, left.min()), max(1, left.max())
-    rest = mean_interval(left - lowest, highest - lowest)
+    # Each limit has a scale of its own, from the values to its imagined one, which keeps the skew of rare mistakes.
+    lowest, highest = min(-weight, left.min() - NOISE), max(1, left.max() + NOISE)
+    down = mean_interval(left - lowest, left.max() - lowest)
+    up = mean_interval(left - left.min(), highest - left.min())
     mean = min(max(float(left.mean() + weight * scores.mean()), 0), 1)
     # The scores' own mean is an estimate too.
     of_scores = _NORMAL * math.sqrt(max(truth.var() - left.var(), weight**2 * scores.var()) / len(scores))
-    below, above = math.hypot(rest.mean - rest.low, of_scores), math.hypot(rest.high - rest.mean, of_scores)
+    below, above = math.hypot(down.mean - down.low, of_scores), math.hypot(up.high - up.mean, of_scores)
     return Interval(mean, max(mean - below, 0), min(mean + above, 1))
 
 

@@ -14,11 +14,16 @@ NOISE = 1e-9
 """Differences under this share of the scale come from rounding, and are no change."""
 
 
-def finite(values: Iterable[float]) -> Floats:
+def numbers(values: Iterable[float | None]) -> Floats:
+    """None becomes NaN."""
     try:
-        array = np.asarray(values if isinstance(values, Sequence | np.ndarray) else list(values), np.float64)
+        return np.asarray(values if isinstance(values, Sequence | np.ndarray) else list(values), np.float64)
     except (TypeError, ValueError) as error:
         raise UsageError(f"Statistics need a list of numbers: {error}.") from None
+
+
+def finite(values: Iterable[float]) -> Floats:
+    array = numbers(values)
     if array.ndim != 1 or not np.isfinite(array).all():
         raise UsageError("Statistics need a flat list of finite numbers. Leave out None, NaN and infinity.")
     return array

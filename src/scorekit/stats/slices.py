@@ -20,7 +20,7 @@ _WITHIN_LEVEL, _MIX_LEVEL = 0.03, 0.01  # The promise is 5% for both, and the te
 _NOISY_SHARE = 0.2
 """The share of the slices that may be far noisier than the others, and still not be named by chance."""
 _FEWEST = 3
-_CLEAR = 2.0
+_CLEAR = 2.25
 _LEAST_REST = 0.1
 
 
@@ -60,12 +60,15 @@ def _course(before: float | None, after: float | None, form: str) -> str:
 
 
 def slice_of_drift(values: Floats, is_later: Mask, tags: Tags, higher_is_better: bool = True) -> Slice | None:
-    """For earlier and later runs. A shift in the mix goes first, since it makes wider slices seem to fall too."""
+    """For earlier and later runs."""
     if is_later.all() or not is_later.any():
         return None
     goodness, keys = values if higher_is_better else -values, _keys(tags)
     periods = [_Period(goodness, is_later, 1), _Period(goodness, ~is_later, -1)]
-    found = _shift_of_mix(periods, keys) or _fall_within(periods, keys)
+    mix, within = _shift_of_mix(periods, keys), _fall_within(periods, keys)
+    # A shift makes other keys' slices seem to fall, and a slice that falls as it grows makes its key seem to shift.
+    is_both = mix and within and within.key is mix.key and within.explains >= 0.5
+    found = within if is_both else mix or within
     return found.described(values, values, ~is_later, is_later) if found else None
 
 

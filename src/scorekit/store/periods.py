@@ -6,10 +6,10 @@ from scorekit.core.score import Score
 from scorekit.core.usage import Usage
 from scorekit.store.database import Database
 from scorekit.store.filters import ScoreFilter, conditions
+from scorekit.store.labels import IS_LABEL
 from scorekit.store.overview import Sums
 from scorekit.store.queries import Queries
 from scorekit.store.queue import Attachment
-from scorekit.store.labels import IS_LABEL
 from scorekit.store.series import of_labelled_runs
 from scorekit.store.tables import labels, run_metadata, runs, scores
 
