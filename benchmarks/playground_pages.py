@@ -80,7 +80,12 @@ def paths():
     yield from (f"/api/scores?{each}" for each in filters)
     slices = ["where=plan=pro", "where=plan=free&where=region=r3", "where=release=0", "label=helpful=false"]
     yield from (f"/api/{listed}?{each}" for listed in ("scores", "runs") for each in slices)
-    yield from ("/api/runs", "/api/runs?target=rare", "/api/runs?target=agent0&where=plan=free")
+    yield from (
+        "/api/runs",
+        "/api/runs?target=rare",
+        "/api/runs?max_value=0.1",
+        "/api/runs?target=agent0&where=plan=free",
+    )
     groups = ["by=plan", "by=user", "by=region&where=plan=pro", "by=plan&since=30d&max_value=0.9", *slices]
     yield from (f"/api/summary/busiest?target=agent0&{each}" for each in groups)
     yield from ("/api/summary/helpful", "/api/summary/helpful?by=region", "/api/experiments/after?by=topic")

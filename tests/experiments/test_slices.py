@@ -43,7 +43,7 @@ def test_an_experiment_is_summarised_and_sliced_by_its_cases(db):
         assert whole.summary["exact_match"].cases == 40
         with pytest.raises(UsageError, match="Did you mean 'plan'"):
             whole.summary_by("plna")
-        with pytest.raises(UsageError, match="with plan=pro has 'seats' = '2'. Choose from: 1, 3"):
+        with pytest.raises(UsageError, match=r"with plan=pro has 'seats' = '2'\. Choose from: 1, 3"):
             pro.where({"seats": 2})
         with pytest.raises(UsageError, match="Rescoring keeps"):
             kit.rescore(pro, [exact_match()])

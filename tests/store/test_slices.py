@@ -91,7 +91,9 @@ def assert_right(kit):
             filters = {"where": where, "version": "1", **others}
             assert kit.scores(limit=None, **filters) == wanted
             assert kit.scores(limit=3, offset=2, **filters) == wanted[2:5]
-            assert {run.id for run in kit.runs(limit=None, **filters)} == {score.run.id for score in wanted}
+            runs = kit.runs(limit=None, **filters)
+            assert {run.id for run in runs} == {score.run.id for score in wanted}
+            assert kit.runs(limit=2, offset=1, **filters) == runs[1:3]
             assert_sums(kit.summary("grade", **filters), wanted)
             slices = kit.summary("grade", by="plan", **filters)
             assert sum(each.count for *_, each in slices.parts()) == len(wanted)
@@ -108,7 +110,7 @@ def test_slices_agree_with_the_scores_through_retries_backfills_and_pruning(kit)
     kit.prune(older_than=timedelta(hours=80))
     assert_right(kit)
     kit.agent(lambda question: "", name="support", scorers=[scorer(lambda run: 1, name="grade", version="2")])
-    assert kit.retry(where={"region": 2})
+    assert kit.retry()
     assert kit.backfill()
     assert kit.flush()
     assert_right(kit)
@@ -203,7 +205,13 @@ def test_targets_and_versions_are_never_pooled(few):
         with pytest.raises(UsageError, match="several targets: sales, support"):
             few.summary("grade", **filters)
     assert few.summary("grade", where={"plan": "free"}).count == 1
-    agent_of(few, version="2")(0.9, plan="pro")
+    changed = agent_of(few, version="2")
+    assert few.flush()
+    with pytest.raises(UsageError, match="several targets"):
+        few.summary("grade")
+    with pytest.raises(UsageError, match=r"current version.*--scorer-version: 1"):
+        few.summary("grade", target="support")
+    changed(0.9, plan="pro")
     assert few.flush()
     assert few.summary("grade", target="support").mean == 0.9
     assert few.summary("grade", target="support", by="plan")["pro"].mean == 0.9

@@ -219,7 +219,7 @@ def test_metadata_is_a_filter(db):
             {"plan": "pro", "seats": "3"},
             {"plan": "x" * 5000},
             {"seats": True},
-            {"no": "'"},
+            {"plan": "'"},
             {},
         ]
         assert [len(scores_of(kit, where=where)) for where in wanted] == [2, 1, 1, 1, 0, 4]

@@ -71,11 +71,16 @@ class Filters:
             if name is not None and not (kit.runs if of_runs and kind == "target" else kit.scores)(limit=1, **named):
                 hint = did_you_mean(name, Overview(kit.store.database).names(kind, source))
                 raise UsageError(f"No {source or 'stored'} score has the {kind} {name!r}. {hint}")
-        chosen: Any = asdict(self) | {"source": source, "since": read_time(self.since), "until": read_time(self.until)}
-        chosen["version"], chosen["where"] = chosen.pop("scorer_version"), read_where(self.where)
-        chosen["label"] = read_pairs(self.label, "--label", "NAME=VALUE, as in helpful=false") or None
+        chosen = self.for_runs() | {"source": source}
         kit.store.queries.check(chosen)
         return chosen
+
+    def for_runs(self) -> Any:
+        """As keywords, with nothing looked up."""
+        chosen = asdict(self) | {"since": read_time(self.since), "until": read_time(self.until)}
+        chosen["version"], chosen["where"] = chosen.pop("scorer_version"), read_where(self.where)
+        chosen["label"] = read_pairs(self.label, "--label", "NAME=VALUE, as in helpful=false") or None
+        return chosen | {"source": self.source or "live"}
 
 
 def scores(

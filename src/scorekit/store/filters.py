@@ -28,7 +28,7 @@ from scorekit.store.tables import IS_KEPT, labels, runs, scores
 
 When = date | timedelta | float
 
-_ON_SCORES = ("scorer", "status", "version", "min_value", "max_value")
+ON_SCORES = ("scorer", "status", "version", "min_value", "max_value")
 _NARROW = ("run_id", "thread_id", "label")
 
 
@@ -95,7 +95,7 @@ def run_conditions(filters: ScoreFilter, among: Select[Any] | None = None) -> li
     `among` gives the keys of some runs, few enough that the search should start from them.
     """
     given = read_filters(filters)
-    of_score = [_condition(scores, name, given.pop(name), True) for name in _ON_SCORES if name in given]
+    of_score = [_condition(scores, name, given.pop(name), True) for name in ON_SCORES if name in given]
     narrow = is_narrow(given) or among is not None
     by_target = "target" in given and not narrow
     chosen = [_condition(runs, name, value, not by_target) for name, value in given.items()]

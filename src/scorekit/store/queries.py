@@ -11,11 +11,15 @@ from scorekit.core.run import Run
 from scorekit.core.score import Score
 from scorekit.store import metadata
 from scorekit.store.database import Database, in_batches
-from scorekit.store.filters import ScoreFilter as ScoreFilter
-from scorekit.store.filters import When as When
-from scorekit.store.filters import conditions as conditions
-from scorekit.store.filters import is_narrow, read_filters, require_known, run_conditions
-from scorekit.store.filters import unix_time as unix_time
+from scorekit.store.filters import (
+    ON_SCORES,
+    ScoreFilter,
+    conditions,
+    is_narrow,
+    read_filters,
+    require_known,
+    run_conditions,
+)
 from scorekit.store.labels import IS_LABEL
 from scorekit.store.runs import lend_history, read_runs
 from scorekit.store.scores import read_scores, with_runs
@@ -58,12 +62,28 @@ class Queries:
     def keyed_runs(self, filters: ScoreFilter, limit: int | None, offset: int = 0) -> dict[str, Run]:
         _require_page(limit, offset)
         self.check(filters, values=False)
-        with self.database.read() as connection:
-            query = select(runs.c.id).where(*run_conditions(filters, _rarest(connection, filters)))
-            query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc())
-            keys = connection.scalars(query.limit(limit).offset(offset)).all()
+        keys = [key for key, _ in self._newest_runs(filters, None if limit is None else offset + limit)[offset:]]
         found = {key: run for batch in in_batches(keys) for key, run in self.runs(batch).items()}
         return {key: found[key] for key in keys if key in found}
+
+    def _newest_runs(self, filters: ScoreFilter, limit: int | None) -> Sequence[Any]:
+        """Their keys and times. A walk back through all runs is the last resort, since few of them may match."""
+
+        def found(among: Select[Any] | None) -> Sequence[Any]:
+            query = select(runs.c.id, runs.c.created_at).where(*run_conditions(filters, among))
+            with self.database.read() as connection:
+                return connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit)).all()
+
+        given = read_filters(filters)
+        if limit and given.keys() & ON_SCORES and not is_narrow(given):
+            # A run may have several of these scores, and some may be superseded.
+            places, total = self.newest(filters, min(10 * limit, _RARE))
+            rows = found(select(scores.c.run_id).where(scores.c.id.in_([id for _, id in places])).correlate(None))
+            if total == len(places) or (len(rows) == limit and rows[-1].created_at > places[-1][0]):
+                return rows
+        with self.database.read() as connection:
+            among = _rarest(connection, filters)
+        return found(among)
 
     def summary(self, name: str, by: str | None, filters: ScoreFilter) -> Summary | Slices:
         """Of a scorer or a label. With `by`, one for each value of that key."""

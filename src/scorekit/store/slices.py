@@ -52,50 +52,45 @@ def _of_scores(
     database: Database, streams: Mapping[Stream, Summary], key: str | None, filters: ScoreFilter
 ) -> Summary | Slices:
     given = read_filters(filters)
-    comparable = _comparable(streams, given, Overview(database).current_versions())
-    is_whole = key is None and given.keys() <= set(Stream._fields)
-    if len(comparable) == 1:
-        filters = filters | {"target": comparable[0].target, "version": comparable[0].version}
-    found = {} if is_whole else matching(database, filters, key, with_usage=True)
-    present = [stream for stream in comparable if is_whole or stream in found]
-    if len(present) > 1:
-        targets = ", ".join(sorted(stream.target for stream in present))
-        raise UsageError(f"{given['scorer']!r} scores several targets: {targets}. Name one with target= or --target.")
-    stream = (present or comparable)[0]
+    named, is_whole = _named(streams, given), key is None and given.keys() <= set(Stream._fields)
+    targets = {stream.target for stream in named}
+    if len(targets) > 1 and not is_whole:
+        targets = {Stream(*stream).target for stream in matching(database, filters)} or {min(targets)}
+    if len(targets) > 1:
+        listed = ", ".join(sorted(targets))
+        raise UsageError(f"{given['scorer']!r} scores several targets: {listed}. Name one with target= or --target.")
+    own = [stream for stream in named if stream.target in targets]
+    stream = own[0] if "version" in given else _current(database, own)
     if is_whole:
         return streams[stream]
     blank = Summary(stream.scorer, stream.version, streams[stream].scale, streams[stream].higher_is_better)
-    columns = found.get(stream, [])
+    filters = filters | {"target": stream.target, "version": stream.version}
+    columns = matching(database, filters, key, with_usage=True).get(stream, [])
     if key is None:
         return _sums(blank, columns, [np.zeros(len(each.ids), np.intp) for each in columns], 1)[0]
     return _sliced(database, blank, columns, key)
 
 
-def _comparable(
-    streams: Collection[Stream], given: Mapping[str, Any], current: Mapping[tuple[str, str], str]
-) -> list[Stream]:
-    """One version for each target: the one that is named, else the current one."""
-    name = given["scorer"]
-    for field in ("target", "version"):
+def _named(streams: Collection[Stream], given: Mapping[str, Any]) -> Collection[Stream]:
+    for field in filter(given.__contains__, ("target", "version")):
         known = {getattr(stream, field) for stream in streams}
-        if field in given and given[field] not in known:
+        if given[field] not in known:
             hint = did_you_mean(given[field], known)
-            raise UsageError(f"No score of {name!r} has the {field} {given[field]!r:.80}. {hint}")
-        streams = [stream for stream in streams if getattr(stream, field) == given.get(field, getattr(stream, field))]
-    if "version" in given:
-        return list(streams)
-    versions = Counter(stream.target for stream in streams)
-    chosen = [
-        stream
-        for stream in streams
-        if stream.version == current.get(stream.attachment, stream.version if versions[stream.target] == 1 else None)
-    ]
-    if not chosen:
-        raise UsageError(
-            f"No score of {name!r} is from its current version. Run a backfill, or name an earlier one with "
-            f"version= or --scorer-version: {', '.join(sorted({stream.version for stream in streams}))}."
-        )
-    return chosen
+            raise UsageError(f"No score of {given['scorer']!r} has the {field} {given[field]!r:.80}. {hint}")
+        streams = [stream for stream in streams if getattr(stream, field) == given[field]]
+    return streams
+
+
+def _current(database: Database, versions: Sequence[Stream]) -> Stream:
+    """Of one scorer on one target."""
+    current = Overview(database).current_versions().get(versions[0].attachment)
+    for stream in versions:
+        if stream.version == current or (current is None and len(versions) == 1):
+            return stream
+    raise UsageError(
+        f"No score of {versions[0].scorer!r} is from its current version. Run a backfill, or name an earlier one with "
+        f"version= or --scorer-version: {', '.join(sorted(stream.version for stream in versions))}."
+    )
 
 
 def _sliced(database: Database, blank: Summary, columns: Sequence[Columns], key: str) -> Slices:
