@@ -44,6 +44,12 @@ async def test_a_tool_names_a_run_that_was_not_sampled(kit, framework):
     assert [call.name for call in run.tool_calls] == ["stock"]
 
 
+async def test_a_run_that_a_tool_names_is_pruned_with_its_conversation(kit):
+    result = await kit.agent(pydantic_ai.agent(stock)).run("Stock of kites")
+    assert await kit.aflush()
+    assert kit.prune(thread_id=result.conversation_id) == 1
+
+
 async def test_the_caller_names_the_run(kit, framework):
     await ask_as(framework, kit.agent(framework.agent(), scorers=[brief.sampled(0)]), "msg-81")
     assert [(run.id, run.output_text, run.metadata) for run in await stored(kit)] == [("msg-81", "Re: Hi", {})]

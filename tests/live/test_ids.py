@@ -7,7 +7,7 @@ import uuid
 import numpy as np
 import pytest
 
-from scorekit import Scorekit, UsageError, annotate, scorer
+from scorekit import Run, Scorekit, UsageError, annotate, scorer
 from tests.support.live import brief, everything_stored, scores_of, the_run
 
 
@@ -61,6 +61,14 @@ def test_two_runs_with_one_id_keep_their_own_scores_and_steps(kit, caplog):
     assert {run.input: run.parent_id for run in runs_of(kit, target="step")} == {s.run.input: s.run.id for s in scores}
     assert "Two runs were given the id 'same'" in caplog.text
     assert [(row.seen, row.scored) for row in kit.health()] == [(3, 3), (3, 3)]
+
+
+def test_a_run_whose_commit_is_repeated_is_not_taken_for_a_second(kit):
+    echo(kit)
+    run = Run(id="msg", target="echo", input="Hi", duration=0.1)
+    for _ in range(2):
+        kit.live.record(run, [], first_id="first")
+    assert runs_of(kit) == [run]
 
 
 async def test_ids_that_clash_at_once_and_across_kits_lose_nothing(kit, db):

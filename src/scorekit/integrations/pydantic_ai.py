@@ -195,7 +195,9 @@ def _checked(agent: Any) -> AbstractAgent[Any, Any]:
 
 def _note_thread(call: Call, conversation_id: str | None) -> None:
     """pydantic-ai makes up an id for every run. That neither outranks the app's, nor keeps an unsampled run."""
-    if not _UUID7.fullmatch(conversation_id or "") or (call.kept and call.thread_id is None):
+    if _UUID7.fullmatch(conversation_id or ""):
+        call.once_kept(lambda: call.note(thread_id=conversation_id if call.thread_id is None else None))
+    else:
         call.note(thread_id=conversation_id)
 
 
