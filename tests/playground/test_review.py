@@ -10,11 +10,13 @@ from fastapi.testclient import TestClient
 
 from scorekit import Evidence, Run, Score, Scorekit, annotate, scorer
 from scorekit.playground import create_app
+from scorekit.playground.pages import scorers
 from scorekit.store import review
 from scorekit.store.review import ReviewQueue, Reviews
 from scorekit.store.runs import add_runs, run_row
 from scorekit.store.scores import add_scores, score_row, supersede_scores
 from scorekit.store.tables import scores
+from tests.support.live import eventually
 from tests.support.playground import links_of, text_of
 
 HOUR = 3600
@@ -347,7 +349,7 @@ def test_a_bad_label_is_refused_in_one_sentence(kit, client, change):
     assert kit.labels() == []
 
 
-def test_the_scorers_page_shows_its_mistakes_and_the_corrected_rate(kit, client):
+def test_the_scorers_page_shows_its_mistakes_and_the_corrected_rate(kit, client, monkeypatch):
     @kit.agent(scorers=[scorer(name="policy")(lambda run: int(run.output_text) >= 2)])
     def support(n):
         annotate(id=n)
@@ -366,6 +368,9 @@ def test_the_scorers_page_shows_its_mistakes_and_the_corrected_rate(kit, client)
     for path in ("/scorers/policy", "/scorers/policy?max_value=0.5", "/calibration/policy"):
         assert re.search(r"Corrected pass rate 0.80 [\d.]+ to [\d.]+ from 10 random draws", text_of(client.get(path)))
     assert "No label is named 'okay'" in text_of(client.get("/scorers/policy?against=okay"))
+    monkeypatch.setattr(scorers, "_CALIBRATED_AT_ONCE", 5)
+    (later,) = re.findall('data-poll="(.+?)"', client.get("/scorers/policy?against=ok").text)
+    assert "Corrected pass rate 0.80" in text_of(client.get(html.unescape(later)))
 
 
 def test_a_fall_in_a_label_is_shown_with_it(kit, client):
@@ -377,14 +382,6 @@ def test_a_fall_in_a_label_is_shown_with_it(kit, client):
     assert "Labels falling on support" in text_of(client.get(*re.findall('data-poll="(.+?)"', page.text)))
 
 
-def test_a_run_becomes_one_case_whether_the_page_or_python_saves_it(kit, client):
-    store_runs(kit, ["r"])
-    form = {"key": "r", "file": "golden.csv", "expected": "Better"}
-    assert client.post("/golden", data=form).is_success
-    assert "already in golden.csv" in text_of(client.post("/golden", data=form), 422)
-    assert kit.save_cases("golden.csv").added == 0
-
-
 def test_the_scorers_page_keeps_its_filters_on_labels_from_page_to_page(kit, client):
     store_runs(kit, range(4), [1] * 4)
     for key, name in [(0, "ok"), (1, "ok"), (2, "ok"), (1, "helpful"), (2, "helpful"), (3, "helpful")]:
@@ -394,3 +391,23 @@ def test_the_scorers_page_keeps_its_filters_on_labels_from_page_to_page(kit, cli
     assert "Question 2 Answer 2 helpful ✕ Fail ok ✕ Fail" in text_of(first)
     assert "Question 1" in text_of(second)
     assert links_of(second, 'rel="next"') == []
+
+
+def test_a_worse_verdict_and_an_alarm_name_their_slice(kit, client):
+    check = scorer(name="policy")(lambda run: run.output_text == "good")
+
+    @kit.agent(scorers=[check])
+    def support(answer, plan):
+        annotate(metadata={"plan": plan})
+        return answer
+
+    plans = ["free", "pro", "team"] * 40
+    for name, fallen in [("before", None), ("after", "pro")]:
+        answers = [("bad" if plan == fallen else "good", plan) for plan in plans]
+        cases = [{"id": n, "input": "Hi", "output": answer, "plan": plan} for n, (answer, plan) in enumerate(answers)]
+        kit.evaluate(cases, scorers=[check], name=name)
+        for answer, plan in answers:
+            support(answer, plan)
+    kit.flush()
+    assert "plan=pro" in text_of(client.get("/compare?before=before&after=after"))
+    eventually(lambda: "plan=pro" in text_of(client.get("/scorers/policy")))

@@ -9,7 +9,7 @@ from scorekit.core.errors import UsageError
 from scorekit.playground.site import Site
 from scorekit.store.filters import ScoreFilter
 
-_WHICH_RUNS = ("source", "target", "since", "until", "where")
+_WHICH_RUNS = ("source", "target", "since", "until", "where", "version")
 """A filter on the scores themselves, or on labels, would pick the sample by its outcome."""
 
 
@@ -21,7 +21,6 @@ class Calibration:
     accuracy: StoredCalibration | None = None
     corrected: Corrected | None = None
     problem: str | None = None
-    unanswered: int = 0
 
 
 def calibration(site: Site, scorer: str, label: str | None, filters: ScoreFilter, cutoff: float | None) -> Calibration:
@@ -31,10 +30,11 @@ def calibration(site: Site, scorer: str, label: str | None, filters: ScoreFilter
     found.label = label or site.reviews.latest(found.names) or next(iter(found.names), None)
     if found.label:
         chosen = cast(ScoreFilter, {name: value for name, value in filters.items() if name in _WHICH_RUNS})
-        found.unanswered = len(site.reviews.unanswered_draws(found.label))
         try:
             found.accuracy = accuracy = calibrate_stored(store, scorer, found.label, chosen, cutoff)
-            found.corrected = Corrected(accuracy.corrected, accuracy.draws, accuracy.why_uncorrected)
+            found.corrected = Corrected(
+                accuracy.corrected, accuracy.draws, accuracy.why_uncorrected, accuracy.unanswered
+            )
         except UsageError as error:
             found.problem = str(error)
             with suppress(UsageError):  # A rate needs no faults among the labels, though agreement does.

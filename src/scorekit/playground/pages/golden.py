@@ -10,8 +10,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from scorekit.core.errors import UsageError
 from scorekit.core.run import Run
-from scorekit.experiments.datasets.from_runs import case_of
-from scorekit.experiments.datasets.saving import add_new_cases
+from scorekit.experiments.datasets import append_case
 from scorekit.playground.rendering import page
 from scorekit.playground.site import TheSite
 from scorekit.playground.traces import conversation
@@ -30,11 +29,10 @@ def save(
 ) -> Response:
     run = site.run(key)
     history = conversation(site, run).history
-    case = case_of(run) | {"history": history, "expected": _golden_answer(expected, run)}
+    case = {"input": run.input, "history": history, "expected": _golden_answer(expected, run)}
     if with_answer:
         case |= {"output": run.output_text if isinstance(case["expected"], str) else run.output, "context": run.context}
-    if not add_new_cases(_inside(site.project, file.strip()), [case]):
-        raise UsageError(f"This run is already in {file.strip()}, with the id {run.id!r}. Change its answer there.")
+    append_case(_inside(site.project, file.strip()), case)
     return page(request, "parts/saved.html", file=file.strip())
 
 
