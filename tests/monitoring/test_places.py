@@ -25,7 +25,8 @@ def play(kit, runs):
 
     for number, (result, _) in enumerate(runs):
         if result is None:
-            pytest.raises(OSError, shop, number)
+            with pytest.raises(OSError):
+                shop(number)
         else:
             shop(number)
     assert kit.flush(timeout=60)
