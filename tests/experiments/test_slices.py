@@ -6,7 +6,8 @@ from fastapi.testclient import TestClient
 
 from scorekit import Scorekit, UsageError, annotate
 from scorekit.playground import create_app
-from scorekit.scorers import exact_match
+from scorekit.scorers import exact_match, toxicity
+from scorekit.testing import ScriptedJudge
 
 
 def cases(wrong=(), count=40):
@@ -133,3 +134,19 @@ def test_comparing_slices(evaluate, cli, db):
         assert (shown["size"], list(shown["slices"]["exact_match"]["slices"])) == (20, ["1", "3"])
         page = get("/api/experiments/v2/cases?where=seats=1&offset=1&limit=2").json()
         assert ([case["id"] for case in page["cases"]], page["total"]) == (["c5", "c9"], 10)
+
+
+def test_only_the_same_slice_is_resumed(kit):
+    def run(seats, **options):
+        judged = toxicity(judge=ScriptedJudge("clean"))
+        return kit.evaluate(cases(), scorers=[judged], where={"seats": seats}, cache=False, concurrency=1, **options)
+
+    stopped = run(1, max_calls=2)
+    resumed = run(1, resume=True)
+    assert (stopped.status, resumed.id, resumed.status, len(resumed.left_out)) == (
+        "incomplete",
+        stopped.id,
+        "complete",
+        30,
+    )
+    assert run(1, max_calls=2).id != run(3, resume=True).id
