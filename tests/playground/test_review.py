@@ -411,3 +411,10 @@ def test_a_worse_verdict_and_an_alarm_name_their_slice(kit, client):
     kit.flush()
     assert "plan=pro" in text_of(client.get("/compare?before=before&after=after"))
     eventually(lambda: "plan=pro" in text_of(client.get("/scorers/policy")))
+
+
+def test_a_run_that_is_sent_in_is_kept_for_review_without_a_scorer(kit, client):
+    kit.agent(name="support", keep=1.0)(lambda question: "")
+    sent = {"target": "support", "id": "r", "input": "Hi", "output": "Hello"}
+    assert client.post("/api/runs", json=sent).status_code == 201
+    assert Person(kit, "a").run == "r"

@@ -32,13 +32,13 @@ class Intake:
     def submit(self, target: Target, run: Run) -> Receipt:
         live = self._kit.live
         chosen = target.choose(run)
-        is_turn = target.needs_for_history(run)
+        is_kept = target.keeps(run)
         names = [scorer.name for scorer in chosen]
         with self._lock:
             if earlier := self._earlier(run):
                 return earlier
             entry = None
-            if (chosen or is_turn) and (live.recorder.get().failure or not (entry := live.record(run, chosen))):
+            if (chosen or is_kept) and (live.recorder.get().failure or not (entry := live.record(run, chosen))):
                 raise HTTPException(503, "The database cannot be written now. Send the run again, with the same id.")
             target.count_unsampled(chosen)
             if run.failed and not entry:
