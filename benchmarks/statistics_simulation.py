@@ -1,12 +1,14 @@
 """Error rates of Scorekit's statistics on seeded, simulated scores. Prints Markdown tables."""
 
 import argparse
+from dataclasses import astuple
 
 import numpy as np
 
 from scorekit.monitoring.alarms import find_episodes
-from scorekit.stats import Pairs, compare_pairs, drift, mean_interval
+from scorekit.stats import Pairs, compare_pairs, corrected_mean, drift, mean_interval
 from scorekit.stats.falls import have_fallen
+from scorekit.stats.slices import slice_of_drift, slice_of_pairs
 
 # Each kind of score: how to draw n of them, and their true mean.
 SCORES = {
@@ -92,6 +94,137 @@ def print_checks(share, systems):
     )
 
 
+def errs(missed, false_alarms):
+    return lambda rng, truth: rng.random(len(truth)) < np.where(truth, 1 - false_alarms, missed)
+
+
+JUDGES = {
+    "perfect": errs(0, 0),
+    "nearly perfect": errs(0.02, 0.02),
+    "rarely lenient": errs(0.12, 0),
+    "good": errs(0.1, 0.1),
+    "lenient": errs(0.5, 0.01),
+    "harsh": errs(0.02, 0.3),
+    "graded": lambda rng, truth: rng.beta(1 + 3 * truth, 4 - 3 * truth),
+    "reversed": errs(0.9, 0.9),
+    "useless": lambda rng, truth: rng.random(len(truth)),
+    "constant": lambda rng, truth: np.ones(len(truth)),
+}
+RATES, LABELS = (0.02, 0.5, 0.8, 0.95), (10, 30, 50, 200)
+
+
+def corrected_trial(rng, judge, rate, count, runs=1000):
+    """Whether the interval holds the truth, and its width as a share of the labels' own."""
+    truth = rng.binomial(1, rate, runs)
+    found = corrected_mean(judge(rng, truth), [*truth[:count].tolist(), *[None] * (runs - count)])
+    own = mean_interval(truth[:count])
+    return found.low <= rate <= found.high, (found.high - found.low) / (own.high - own.low)
+
+
+def print_corrected(rng, trials):
+    def cell(judge, count):
+        means = np.array(
+            [np.mean([corrected_trial(rng, judge, rate, count) for _ in range(trials)], axis=0) for rate in RATES]
+        )
+        return f"{means[:, 0].min():.1%}, {means[RATES.index(0.8), 1]:.2f}"
+
+    rows = ((name, [cell(judge, count) for count in LABELS]) for name, judge in JUDGES.items())
+    table("Lowest coverage, and width, by labels", LABELS, rows)
+
+
+EVEN, UNEQUAL = np.full(20, 1 / 20), 1 / np.arange(1, 21) / (1 / np.arange(1, 21)).sum()
+PLANTED = 4  # Of the unequal slices, the one with about a twentieth of the runs.
+# The slices' shares and pass rates, and whether there are further keys.
+TRAFFIC = {
+    "equal slices": (EVEN, np.full(20, 0.9), False),
+    "unequal slices": (UNEQUAL, np.full(20, 0.9), False),
+    "rare failures": (UNEQUAL, np.full(20, 0.99), False),
+    "rates of 50% to 99%": (UNEQUAL, np.resize([0.99, 0.99, 0.5, 0.99, 0.9], 20), False),
+    "six keys, with ids and days": (UNEQUAL, np.full(20, 0.9), True),
+}
+
+
+def tagged(rng, slices, has_more):
+    tags = [{"topic": str(each)} for each in slices.tolist()]
+    for row, (plan, region, user) in enumerate(rng.integers(0, (3, 8, 300), (len(tags) * has_more, 3)).tolist()):
+        tags[row] |= {"plan": str(plan), "region": str(region), "user": str(user)}
+        tags[row] |= {"id": str(row), "day": str(row // 450)}
+    return tags
+
+
+UNSEEN = object()
+
+
+def stream(rng, traffic, falls, size, later_shares=None):
+    shares, rates, _ = traffic
+    slices = np.concatenate([rng.choice(20, size, p=each) for each in (shares, later_shares or shares)])
+    return slices, rng.binomial(1, rates[slices] - falls[slices] * (np.arange(2 * size) >= size)).astype(float)
+
+
+def named_in_drift(rng, traffic, falls, size, later_shares=None):
+    """The whole rule: the alarm has to be raised, and to find the time of the change."""
+    slices, values = stream(rng, traffic, falls, size, later_shares)
+    if not (found := episodes_in(rng, values)):
+        return UNSEEN
+    read = np.arange(2 * size)[: found[-1].end]
+    return slice_of_drift(values[read], read >= found[-1].start, tagged(rng, slices[read], traffic[2]))
+
+
+def named_in_pairs(rng, traffic, falls, size):
+    shares, rates, has_more = traffic
+    slices = rng.choice(20, size, p=shares)
+    before, after = (rng.binomial(1, each[slices]).astype(float) for each in (rates, rates - falls))
+    gains = after - before
+    # Near enough a baseline's test for one scorer, and far quicker.
+    if gains.sum() >= -1.75 * np.sqrt(gains @ gains):
+        return UNSEEN
+    return slice_of_pairs(before, after, tagged(rng, slices, has_more))
+
+
+def has_own_alarm(rng, falls, size, watched):
+    """As with `drift --by`, each slice is a stream of its own."""
+    slices, values = stream(rng, TRAFFIC["equal slices"], falls, size)
+    parts = (values[slices == each] for each in watched)
+    return any(find_episodes(part, 0 * part, 0 * part, margin=np.log(20)) for part in parts)
+
+
+def print_slices(rng, trials, share):
+    def cell(kind, named, *given):
+        """Of the trials in which the fall was seen at all, and then how many those were."""
+        seen = [found for _ in range(trials) if (found := named(rng, *given)) is not UNSEEN]
+        hits = [
+            found is not None and (not kind or astuple(found)[:3] == ("topic", str(PLANTED), kind)) for found in seen
+        ]
+        return f"{np.mean(hits):.1%} ({len(seen) / trials:.0%})"
+
+    one, even = np.eye(20)[PLANTED], np.full(20, 0.1)
+    studies = {
+        "The slice that fell is named": ("within", 0.8 * one, 4000, 0.6 * one, (400, 1000)),
+        "With an even fall, any slice is named": (None, even, 1000, even, (100, 1000)),
+    }
+    for title, (kind, in_drift, runs, in_pairs, sizes) in studies.items():
+        trials_of_row = [(named_in_drift, in_drift, runs), *((named_in_pairs, in_pairs, size) for size in sizes)]
+        rows = (
+            (name, [cell(kind, named, traffic, falls, size) for named, falls, size in trials_of_row])
+            for name, traffic in TRAFFIC.items()
+        )
+        table(title, (f"Drift, {2 * runs:,} runs", *(f"{size:,} pairs" for size in sizes)), rows)
+    grown = list(0.7 * EVEN + 0.3 * one)
+    causes = {
+        "It passes 50%, and nothing falls": ("mix", (EVEN, 0.9 - 0.4 * one, True), 0 * one),
+        "It falls from 90% to 50%": ("within", (EVEN, np.full(20, 0.9), True), 0.4 * one),
+        "All fall evenly, and any is named": (None, (EVEN, np.full(20, 0.9), True), even),
+    }
+    rows = ((name, [cell(kind, named_in_drift, *cause, 1000, grown)]) for name, (kind, *cause) in causes.items())
+    table("A slice grows from 5% to 34% of 2,000 runs", ("Named, with that cause",), rows)
+    watches = {
+        "The slice that fell from 90% to 50%": (0.4 * one, 2000, [PLANTED]),
+        "The slice that fell from 90% to 30%": (0.6 * one, 2000, [PLANTED]),
+        "Any slice, when none fell": (0 * one, 2000, range(20)),
+    }
+    table("With --by, in 4,000 runs", ("Has an alarm",), ((n, [share(has_own_alarm, *w)]) for n, w in watches.items()))
+
+
 def table(title, columns, rows):
     print(f"\n| {title} | {' | '.join(map(str, columns))} |\n{'|---' * (len(columns) + 1)}|")
     for name, cells in rows:
@@ -102,15 +235,24 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--checks", action="store_true", help="Simulate baselines and the alarm rule instead.")
+    parser.add_argument("--corrected", action="store_true", help="Simulate the corrected mean instead.")
+    parser.add_argument("--slices", action="store_true", help="Simulate the naming of slices instead.")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     trials = arguments.trials
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(arguments.seed)
 
     def share(trial, *arguments):
         return f"{np.mean([trial(rng, *arguments) for _ in range(trials)]):.1%}"
 
     systems = {name: [draw] for name, (draw, _) in SCORES.items()}
     systems["three scorers"] = systems["50% pass"] + systems["fifths"] + systems["uniform"]
+    if arguments.corrected:
+        print_corrected(rng, trials)
+        return
+    if arguments.slices:
+        print_slices(rng, trials, share)
+        return
     if arguments.checks:
         print_checks(share, systems)
         return

@@ -1,8 +1,8 @@
 import scorekit
 
 PUBLIC = """
-Cascade Evidence Grade Item LLMJudge LocalJudge Prompt Run Score Scorekit ScorekitError Scorer Skip Step ToolCall Usage
-UsageError annotate check compare create_scorer from_metric save_baseline scorer verdict_scorer
+Cascade Evidence Grade Item LLMJudge Label LocalJudge Prompt Run Score Scorekit ScorekitError Scorer Skip Step ToolCall
+Usage UsageError annotate check compare create_scorer from_metric save_baseline scorer verdict_scorer
 """
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scorekit.pipeline.scorer import Scorer, create_scorer, scorer
     from scorekit.pipeline.step import Grade, Step
     from scorekit.pipeline.verdicts import verdict_scorer
+    from scorekit.store.labels import Label
 else:
     __getattr__ = lazy_exports(
         __name__,
@@ -47,6 +48,7 @@ else:
             "pipeline.scorer": ["Scorer", "create_scorer", "scorer"],
             "pipeline.step": ["Grade", "Step"],
             "pipeline.verdicts": ["verdict_scorer"],
+            "store.labels": ["Label"],
         },
     )
 
@@ -56,6 +58,7 @@ __all__ = [
     "Grade",
     "Item",
     "LLMJudge",
+    "Label",
     "LocalJudge",
     "Prompt",
     "Run",

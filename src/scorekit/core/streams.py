@@ -10,6 +10,7 @@ from scorekit.core.formats.structures import holds_call, holds_reply
 from scorekit.core.messages import read_transcript
 from scorekit.core.objects import class_names, is_opaque
 from scorekit.core.parts import unknown_in
+from scorekit.core.values import from_json
 
 
 def assemble(chunks: Sequence[Any]) -> Any:
@@ -17,7 +18,8 @@ def assemble(chunks: Sequence[Any]) -> Any:
     if chunks and all(isinstance(chunk, bytes) for chunk in chunks):
         return b"".join(chunks)
     if all(isinstance(chunk, str) and not is_opaque(chunk) for chunk in chunks):
-        return "".join(chunks)
+        events = _server_sent(text := "".join(chunks))
+        return assemble(events) if events else text
     chunks = _with_pieces_joined(chunks)
     if (streamed := read_stream(chunks)) is None:
         return chunks[0] if len(chunks) == 1 else list(chunks)
@@ -68,6 +70,15 @@ def chunks_of(value: Any) -> Any:
     if _is_manager(stream):
         return _entered(stream) if hasattr(stream, "__enter__") else _aentered(stream)
     return iter(stream)
+
+
+def _server_sent(text: str) -> list[Any] | None:
+    """The events, if the text is a provider's stream as a web app forwards it."""
+    if not text.startswith(("data:", "event:")):
+        return None
+    data = (line[5:].strip() for line in text.split("\n") if line.startswith("data:"))
+    events = [from_json(each) for each in data if each != "[DONE]"]
+    return events if all(isinstance(each, dict) for each in events) and read_stream(events) else None
 
 
 def _with_pieces_joined(chunks: Sequence[Any]) -> list[Any]:

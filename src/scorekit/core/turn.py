@@ -40,7 +40,7 @@ async def call_target(
     chunks: list[Any] = []
 
     def keep(chunk: Any) -> None:
-        chunks.append(snapshot(chunk))
+        chunks.append(snapshot(chunk, field="output"))
         on_chunk(chunks[-1])
 
     def read(reply: Any) -> Any:
