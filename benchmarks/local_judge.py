@@ -34,7 +34,7 @@ kit = Scorekit(exit_timeout=0)
 
 @kit.agent(scorers=[faithfulness(), answer_relevancy(), toxicity()])
 def agent(number):
-    annotate(context=[f"Kettle {number}{n} costs {n + 20} pounds, and is guaranteed for {n} months." for n in range(40)])
+    annotate(context=[f"Kettle {number}{n} costs {n + 20} pounds, and is covered for {n} months." for n in range(40)])
     return " ".join(f"Kettle {number}{n} is priced at {n + 20} pounds." for n in range(8))
 
 def wsgi(environ, start):

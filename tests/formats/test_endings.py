@@ -1,12 +1,14 @@
 """A reply that was blocked, or whose stream was cut, is not graded in any format."""
 
+import json
+
 import pytest
 from langchain_core.messages import AIMessage, AIMessageChunk
 
 from scorekit import Run
 from scorekit.core.streams import assemble
 from scorekit.core.values import snapshot
-from scorekit.scorers import excludes
+from scorekit.scorers import did_not_call, excludes
 from tests.support.conversation import ANSWER, FORMATS, typed
 
 SAID = typed("assistant", {"type": "text", "text": "Os"})
@@ -62,3 +64,18 @@ def test_a_stream_that_is_cut_anywhere_is_whole_or_an_error(name):
     runs = [Run(output=assemble(chunks[:end])) for end in range(1, len(chunks) + 1)]
     assert {run.output_text for run in runs if not run.error} - {""} == {ANSWER}
     assert "stop event" in runs[len(runs) // 2].error
+
+
+@pytest.mark.parametrize(("ending", "value"), [("tool_calls", 0), (None, None)])
+def test_a_stream_that_is_forwarded_as_server_sent_events_is_read(kit, ending, value):
+    call = {"index": 0, "id": "1", "type": "function", "function": {"name": "delete_account", "arguments": "{}"}}
+
+    @kit.agent(scorers=[did_not_call("delete_account")])
+    def agent(question):
+        for choice in ({"delta": {"role": "assistant", "tool_calls": [call]}}, {"delta": {}, "finish_reason": ending}):
+            yield f"data: {json.dumps({'object': 'chat.completion.chunk', 'choices': [{'index': 0, **choice}]})}\n\n"
+        yield "data: [DONE]\n\n"
+
+    assert len(list(agent("Hi"))) == 3
+    assert kit.flush()
+    assert kit.scores()[0].value == value

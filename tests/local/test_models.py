@@ -77,7 +77,7 @@ def test_a_damaged_or_missing_model_is_named(first_start, folder):
 
 @pytest.mark.parametrize(
     ("model", "from_transformers"),
-    [(INFERENCE, [-3.299, 2.411, 1.016]), (ZERO_SHOT, [-2.497, 2.76]), (ANSWERING, [-1.551])],
+    [(BASE, [-2.497, 2.76]), (LARGE, [-3.583, 2.525, 0.717]), (SEARCH, [6.085])],
 )
 def test_logits_agree_with_those_of_transformers(model, from_transformers):
     assert toxicity().judge.encoders.get().read(model, *PAIR).logits == pytest.approx(from_transformers, abs=0.3)

@@ -10,7 +10,15 @@ from scorekit.experiments.datasets.cells import unescape_cell
 from scorekit.experiments.datasets.records import Fault, Fields
 
 ASKED = ("thread_id", "input", "expected", "context", "metadata", "expected_tools", "history", "instructions")
-REPLIED = ("output", "tool_calls", "duration", "unreadable", "expected_is_redacted", "expected_tools_is_redacted", "output_is_structured")
+REPLIED = (
+    "output",
+    "tool_calls",
+    "duration",
+    "unreadable",
+    "expected_is_redacted",
+    "expected_tools_is_redacted",
+    "output_is_structured",
+)
 RENAMED = {"run_error": "error", "run_usage": "usage"}
 """The score has columns of these names."""
 

@@ -15,7 +15,7 @@ def read_alone(encoders: Encoders, text: str, item: Item) -> Observation:
     return {
         "alone": reading.parts[0].mean(axis=0),
         "measures": measures(
-            item.form == "heading" or item.text.startswith("**") and item.text.endswith("**"),
+            item.form == "heading" or (item.text.startswith("**") and item.text.endswith("**")),
             item.form in ("list item", "table row"),
             text.endswith(":"),
             text.endswith("?"),

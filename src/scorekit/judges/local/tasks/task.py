@@ -75,4 +75,4 @@ def measures(*values: float) -> Array:
 
 def log_odds(logits: Array) -> Array:
     """Of each class against the others, in a range of about -2 to 2."""
-    return np.array([logit - np.logaddexp.reduce(np.delete(logits, n)) for n, logit in enumerate(logits)]) / 4
+    return measures(*((logit - np.logaddexp.reduce(np.delete(logits, n))) / 4 for n, logit in enumerate(logits)))
