@@ -20,6 +20,7 @@ from scipy.special import softmax
 
 from benchmarks.labelled import LabelledSet, read_sets
 from scorekit.judges.local.heads import LABELS, probed, worst_tokens
+from scorekit.judges.local.tasks.support import in_hindsight
 from scorekit.stats import agreement
 from training.observations import READERS, Example, lone_sentences, observe
 from training.regression import Layer, regress
@@ -93,16 +94,22 @@ def _importance(head: str, examples: Sequence[Example], is_sound: np.ndarray) ->
     return importance
 
 
+def _in_hindsight(example: Example, supported: float) -> Example:
+    right = ("sound",) if "supported" in example.right else ("faulty",)
+    return replace(example, head="confidence", seen=in_hindsight(supported, example.claims), right=right)
+
+
 def shortened(labelled: LabelledSet) -> LabelledSet:
     lengths = accumulate(len(row.run.output_text) + sum(map(len, row.run.context)) for row in labelled.rows)
     return replace(labelled, rows=labelled.rows[: sum(length <= MOST_CHARACTERS for length in lengths)])
 
 
 def write(examples: Sequence[Example], path: Path) -> None:
-    tensors = {}
+    tensors, examples = {}, list(examples)
     for head, labels in LABELS.items():
         own = [each for each in examples if each.head == head]
         layers, chances = fit(head, own)
+        examples += map(_in_hindsight, own, chances[:, 0]) if head == "support" else ()
         for name, layer in layers.items():
             tensors |= {f"{head}.{name}.weight": layer.weight, f"{head}.{name}.bias": layer.bias}
         for source in sorted({each.source for each in own}):

@@ -31,6 +31,8 @@ class Example:
     right: tuple[str, ...]
     """The labels that would be right."""
     faulty_tokens: list[bool] | None = None
+    claims: int = 1
+    """How many its answer has."""
     source: str = ""
     group: str = ""
     row: int = 0
@@ -66,17 +68,18 @@ def _support(row: Row) -> Iterator[Example]:
             yield Example("claim", read_alone(ENCODERS, seen.claim.text, item), right)
         if written == ("no_claim",):
             continue
+        closely = Example("support", task.read_closely(seen), ("supported",), claims=len(task.claims))
         if row.marks is not None:
             # The tokenizer gives no offsets, so the tokens are taken to be evenly spread.
             places = np.linspace(item.start, item.end, 2 * len(seen.states) + 1)[1::2]
             faulty = ["fault" in row.marks_on(place, place + 1) for place in places]
-            yield Example("support", task.read_closely(seen), written or (_FAULTS if marks else ("supported",)), faulty)
+            yield replace(closely, right=written or (_FAULTS if marks else closely.right), faulty_tokens=faulty)
         elif row.label:
-            yield Example("support", task.read_closely(seen), ("supported",))
+            yield closely
         else:
-            unmarked.append(task.read_closely(seen))
+            unmarked.append(closely)
     if unmarked:  # Only the whole is known to be unfaithful, so its least entailed sentence stands for it.
-        yield Example("support", min(unmarked, key=_entailment), _FAULTS)
+        yield replace(min(unmarked, key=lambda each: _entailment(each.seen)), right=_FAULTS)
 
 
 def _relevance(row: Row) -> Iterator[Example]:

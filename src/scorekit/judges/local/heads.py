@@ -17,6 +17,7 @@ Observation = Mapping[str, Array]
 LABELS = {
     "claim": ("claim", "no_claim"),
     "support": ("supported", "contradicted", "unsupported"),
+    "confidence": ("sound", "faulty"),
     "relevance": ("relevant", "frame", "partial", "irrelevant"),
     "correctness": ("correct", "incorrect"),
     "toxicity": ("clean", "toxic"),

@@ -85,15 +85,17 @@ class Support(Task):
             return Verdict("no_claim", _NO_CLAIM, 1 - is_claim)
         chances = heads.chances("support", self.read_closely(seen))
         is_fault = is_claim * (1 - chances["supported"])
+        sure = is_claim * heads.chances("confidence", in_hindsight(chances["supported"], len(self.claims)))["faulty"]
+        sure = max(sure if is_fault >= 0.5 else 1 - sure, 0.5)
         quote = self.context.closest(claim.search).quote
         shown = f"“{shorten(quote, 200)}”"
         if is_fault >= 0.5 and chances["contradicted"] > chances["unsupported"]:
-            return Verdict("contradicted", f"The context says: {shown}", is_fault, quote)
+            return Verdict("contradicted", f"The context says: {shown}", sure, quote)
         if is_fault >= 0.5:
-            return Verdict("unsupported", f"The closest that it comes is: {shown}", is_fault)
+            return Verdict("unsupported", f"The closest that it comes is: {shown}", sure)
         if is_claim < 0.5:
-            return Verdict("no_claim", _NO_CLAIM, 1 - is_fault)
-        return Verdict("supported", f"The context says: {shown}", 1 - is_fault, quote)
+            return Verdict("no_claim", _NO_CLAIM, sure)
+        return Verdict("supported", f"The context says: {shown}", sure, quote)
 
     def read_widely(self) -> Iterator[InWindow]:
         for places in windows([claim.text for claim in self.claims]):
@@ -164,6 +166,12 @@ class Support(Task):
                 own = terms(text)
                 yield Claim(n, text, lead, own, self.context.search(own | terms(lead), self.asked_terms | before))
                 before = own
+
+
+def in_hindsight(supported: float, claims: int) -> Observation:
+    """A verdict is fitted to catch faults, and so overstates their chance: the more so, the longer the answer."""
+    doubt, length = math.log((1.0001 - supported) / (supported + 0.0001)), math.log(claims)
+    return {"measures": measures(doubt, max(doubt, 0), length, max(doubt, 0) * length)}
 
 
 def _rank(verdict: Verdict) -> tuple[bool, bool, float]:
