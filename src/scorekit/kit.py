@@ -251,6 +251,7 @@ class Scorekit:
         """
         from scorekit.experiments.datasets.from_runs import save_runs
 
+        self.store.queries.check_all(filters)
         by_key = self.store.queries.keyed_runs(filters, limit, 0)
         with self.store.database.read() as connection:
             for keys in in_batches(by_key):

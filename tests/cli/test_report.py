@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from scorekit import Scorekit, annotate, check, compare, scorer
+from scorekit import Run, Score, Scorekit, annotate, check, compare, scorer
+from scorekit.core.usage import Usage
 from scorekit.reports.charts import Axis
 from scorekit.store.overview import Sums
+from scorekit.store.runs import add_runs, run_row
+from scorekit.store.scores import add_scores, score_row
 
 MARKUP = '<img src="x" onerror="alert(1)">'
 
@@ -133,3 +136,32 @@ def test_notebooks_get_tables(pair):
     for each in (slices, slices["polite"], comparison):
         assert "&lt;img" in each._repr_html_()
         assert "<img" not in each._repr_html_()
+
+
+def test_a_label_that_shares_a_scorers_name_has_its_own_figures(cli):
+    with Scorekit("own.db") as kit:
+        shop = kit.agent(lambda id: annotate(id=id) or "Thanks.", name="shop", scorers=[polite])
+        for id in "abcd":
+            shop(id)
+            kit.label(id, "polite", id == "a")
+            kit.label(id, "label:polite", id != "a")
+        assert kit.flush(timeout=60)
+    text = report(cli, "own.db")[1]
+    assert "shop polite 1.00" in text
+    given = text.partition("Labels as given")[2]
+    assert re.search(r" polite 4 25", given), given
+    assert re.search(r" label:polite 4 75", given)
+
+
+def test_the_cost_is_that_of_the_scores_now_stored_and_says_so(cli):
+    with Scorekit("own.db") as kit:
+        run = Run(input="Hi", output="Thanks.", target="shop", source="live")
+        failed = Score("polite", "error", run, error="No JSON", usage=Usage(2, 10, 10, 0.5), version=polite.version)
+        with kit.store.database.write() as connection:
+            add_runs(kit.store.database, connection, [run_row(run)])
+            add_scores(kit.store.database, connection, [score_row(failed, run.id)])
+        assert "Total 2 20 $0.50" in report(cli, "own.db")[1]
+        kit.agent(lambda text: text, name="shop", scorers=[polite])
+        assert kit.retry() == 1
+        assert kit.flush(timeout=60)
+    assert "Total 0 0 $0.00 The cost of the scores now stored" in report(cli, "own.db")[1]

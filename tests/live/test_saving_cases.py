@@ -70,7 +70,43 @@ def test_a_slip_writes_no_file(kit, chat):
     for wrong in ({"answers": "golden"}, {"where": {"pln": "pro"}}, {"label": {"helpful": False}}):
         with pytest.raises(UsageError):
             kit.save_cases("golden.csv", **wrong)
+    for wrong, fix in (
+        ({"target": "chta"}, "'chat'"),
+        ({"where": {"plan": "por"}}, "'pro'"),
+        ({"scorer": "x"}, "none"),
+    ):
+        with pytest.raises(UsageError, match=fix):
+            kit.save_cases("golden.csv", **wrong)
     assert not Path("golden.csv").exists()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+@pytest.mark.parametrize("data", [{"order": 5}, [1, 2], 5])
+def test_data_that_a_cell_would_turn_into_text_is_refused(kit, suffix, data):
+    echo = kit.agent(lambda given: given, name="echo", keep=1)
+    echo("Hi"), echo(data)
+    assert kit.flush(60)
+    with pytest.raises(UsageError, match=r"The input of the case .* is not text.*\.jsonl"):
+        kit.save_cases(f"golden.{suffix}")
+    assert not Path(f"golden.{suffix}").exists()
+    kit.save_cases("golden.jsonl")
+    assert [case["input"] for case in read("golden.jsonl")] == ["Hi", data]
+
+
+def test_a_structured_answer_is_refused_in_csv_too(kit):
+    kit.agent(lambda text: {"order": 5}, name="find", keep=1)("Hi")
+    assert kit.flush(60)
+    for answers in ("expected", "output"):
+        with pytest.raises(UsageError, match=f"The {answers} of"):
+            kit.save_cases("golden.csv", answers=answers)
+
+
+def test_a_list_in_the_metadata_stays_one_beside_a_column_of_its_name(kit, chat):
+    Path("golden.csv").write_text("id,input,tags\nold,Hi,a\n")
+    chat("Yo", "new", metadata={"tags": ["a", "b"]})
+    assert kit.flush(60)
+    kit.save_cases("golden.csv", run_id="new")
+    assert [case["metadata"] for case in read("golden.csv")] == [{"tags": "a"}, {"tags": ["a", "b"]}]
 
 
 def test_thumbs_down_become_cases_on_the_command_line(kit, db, chat, cli):

@@ -125,3 +125,16 @@ def test_labels_that_were_gathered_in_another_way_are_no_fall(cli, source):
     code, found = drift(cli, "own.db")
     assert code == 0
     assert [each["runs"] for each in found["labels"]] == ([50] if source == "queue" else [20, 50])
+
+
+@pytest.mark.parametrize("lacking", [{}, {"plan": None}])
+def test_the_runs_that_lack_the_key_are_a_slice(cli, lacking):
+    with Scorekit("own.db") as kit:
+        play(kit, [(int(n < 120 or n % 3 > 0), {"plan": n % 3} if n % 3 else lacking) for n in range(210)])
+    _, found = drift(cli, "own.db", "--by", "plan")
+    assert [found["alarms"][0]["slice"][name] for name in ("key", "value", "after")] == ["plan", None, 0]
+    slices = found["scorers"][0]["slices"]
+    assert [(each["value"], each["alarm"]) for each in slices] == [("1", False), ("2", False), (None, True)]
+    shown = cli("drift", "--db", "own.db", "--by", "plan").out
+    assert "The change lies in plan=(not set): 1.00 to 0.00 there" in shown
+    assert shown.count("(not set)") == 2

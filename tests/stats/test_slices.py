@@ -85,3 +85,12 @@ def test_the_narrower_of_two_nested_slices_is_named():
 def test_no_metadata_and_no_runs_name_nothing():
     assert slice_of_drift(1.0 - LATER, LATER, [{}] * 2000) is None
     assert slice_of_pairs(np.array([]), np.array([]), []) is None
+
+
+def test_the_lack_of_a_key_is_named_unless_a_value_names_the_same_runs():
+    after = (np.arange(120) % 3 > 0).astype(float)
+    coupons = [{"coupon": str(n)} if n % 3 else {} for n in range(120)]
+    found = slice_of_pairs(np.ones(120), after, coupons)
+    assert (found.key, found.value) == ("coupon", None)
+    found = slice_of_pairs(np.ones(120), after, [each | {"plan": str(n % 3)} for n, each in enumerate(coupons)])
+    assert (found.key, found.value) == ("plan", "0")

@@ -1,8 +1,10 @@
 import json
+import signal
 import subprocess
 import sys
 
 import pytest
+from sqlalchemy import inspect
 
 from scorekit import Scorekit, annotate, scorer
 from scorekit.scorers import exact_match, faithfulness, toxicity
@@ -77,6 +79,28 @@ def test_an_upgrade_shows_its_progress_and_goes_on_after_a_kill(db):
     with Scorekit(db) as kit:
         assert kit.health()[0].scored == 40_001
     assert ask(db, "SELECT count(*) FROM scorekit_metadata WHERE key = 'plan'") == [(40_003,)]
+
+
+def test_a_kill_at_the_last_step_to_format_3_leaves_format_2_whole(db):
+    restore("0002", db)
+    program = f"""
+import os, signal, sqlalchemy, scorekit
+
+@sqlalchemy.event.listens_for(sqlalchemy.Engine, "after_cursor_execute")
+def die(connection, cursor, statement, *_):
+    if statement.startswith("CREATE INDEX scorekit_runs_target"):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+scorekit.Scorekit({db!r})
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == -signal.SIGKILL
+    assert ask(db, "SELECT version_num FROM scorekit_version") == [("0002",)]
+    with connect(db) as connection:
+        assert not inspect(connection).has_table("scorekit_blocks")
+    with Scorekit(db) as kit:
+        found = sorted((score.id, score.value) for score in kit.scores(limit=None, source=None))
+    assert found == [(each["id"], each["value"]) for each in json.loads((DUMPS / "0002.json").read_text())["scores"]]
+    assert ask(db, "SELECT version_num FROM scorekit_version") == [(REVISION,)]
 
 
 def test_an_upgraded_run_of_an_agent_inside_a_workflow_keeps_its_history(db):

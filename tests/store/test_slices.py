@@ -13,6 +13,7 @@ from scorekit import Run, Score, Scorekit, UsageError, annotate, scorer
 from scorekit.core.usage import Usage
 from scorekit.playground import create_app
 from scorekit.store import blocks
+from scorekit.store.review import ReviewQueue, Reviews
 from scorekit.store.runs import add_runs, run_row
 from scorekit.store.scores import add_scores, score_row
 
@@ -290,3 +291,39 @@ def test_over_http(few):
     for path in ("scores?where=plna=pro", "runs?where=plna=pro", "summary/grade?by=plna", "runs?where=plan"):
         reply = get(f"/api/{path}")
         assert (reply.status_code, "plan" in reply.json()["error"]) == (422, True)
+
+
+def test_after_a_rollback_the_current_versions_score_counts(db):
+    def deploy(version, bad, *asked):
+        with Scorekit(db) as kit:
+            policy = scorer(lambda run: run.input not in bad, name="policy", version=version)
+            agent = kit.agent(lambda text: annotate(id=text) or "Yes", name="support", scorers=[policy])
+            list(map(agent, asked))
+            if version == "2":
+                kit.backfill()
+            assert kit.flush(60)
+            found = [[run.id for run in kit.runs(scorer="policy", max_value=0, limit=n)] for n in (None, 5)]
+            assert found[0] == found[1]
+            reviews, queue, worst = Reviews(kit.store.database), ReviewQueue("ok", "worst", "me", "policy"), []
+            if "f" in asked:
+                while key := reviews.offer_next(queue):
+                    worst.append(key)
+                    reviews.mark_answered(queue, key)
+            return found[0], worst
+
+    assert deploy("1", "a", *"abcd")[0] == ["a"]
+    assert deploy("2", "bce", "e")[0] == ["e", "c", "b"]
+    assert deploy("1", "a", "f") == (["e", "a"], list("eafdcb"))  # Only version 2 scored "e".
+
+
+@pytest.mark.parametrize(
+    ("name", "slip", "fix"), [("target", "suport", "support"), ("scorer", "grde", "grade"), ("version", "11", "1")]
+)
+def test_a_slip_in_a_labels_summary_gets_the_fix(few, name, slip, fix):
+    few.label("a", "ok", True)
+    assert few.summary("ok", **{name: fix}).mean == 1
+    with pytest.raises(UsageError, match=f"the {name} '{slip}'. Did you mean '{fix}'"):
+        few.summary("ok", **{name: slip})
+    if name != "version":
+        reply = TestClient(create_app(few), base_url="http://localhost").get(f"/api/summary/ok?{name}={slip}")
+        assert (reply.is_client_error, f"Did you mean '{fix}'" in reply.text) == (True, True)

@@ -11,6 +11,7 @@ from scorekit.monitoring.survey import Survey, survey
 from scorekit.reports.sections import Section
 from scorekit.reports.terminal import print_sections
 from scorekit.reports.text import figure, moment
+from scorekit.store.summary import slice_name
 
 Figures = dict[str, Any]
 
@@ -100,11 +101,15 @@ def _sections(found: Survey, scorers: list[Figures], labels: list[Figures], by: 
 
 def _slices_section(title: str, reading: Reading) -> Section:
     rows = [
-        (value, *_cells(_figures(part, part.alarms)), " ".join(a.change for a in part.alarms if a.ended_at is None))
+        (
+            slice_name(value, 0),
+            *_cells(_figures(part, part.alarms)),
+            " ".join(a.change for a in part.alarms if a.ended_at is None),
+        )
         for value, part in reading.slices.items()
     ]
     left_out = reading.runs - sum(part.runs for part in reading.slices.values())
-    notes = [f"Runs that lack the key, or have a rarer value: {left_out:,}."] if left_out else []
+    notes = [f"Runs that have a rarer value: {left_out:,}."] if left_out else []
     return Section(title, ("Value", "Mean", "Scored", "Verdict", "Change"), rows, notes)
 
 

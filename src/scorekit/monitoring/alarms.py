@@ -96,8 +96,8 @@ class Reading:
     runs: int
     latest: dict[Kind, float]
     """Each figure over the last few runs, if there are that many."""
-    slices: dict[str, "Reading"] = field(default_factory=dict)
-    """If a key was asked for, the same for each of its commonest values."""
+    slices: dict[str | None, "Reading"] = field(default_factory=dict)
+    """If a key was asked for, the same for each of its commonest values, and under None for the runs that lack it."""
 
     def is_back_to(self, kind: Kind, before: float | None, since: float) -> bool:
         """For an alarm whose runs are no longer read, as after a retry or with a new version."""
@@ -148,9 +148,10 @@ class _Rule:
             return reading
         values = [tags.get(read_key(by)) for tags in tags_of_runs(self.database, [row[0] for row in rows])]
         commonest = Counter(value for value in values if value is not None).most_common(_MOST_SLICES)
-        parts = {value: [row for row, own in zip(rows, values, strict=True) if own == value] for value, _ in commonest}
+        shown = [*sorted(value for value, _ in commonest), *([None] if commonest and None in values else [])]
+        parts = {value: [row for row, own in zip(rows, values, strict=True) if own == value] for value in shown}
         # The slices share one stream's false alarms.
-        slices = {value: self._read(part, None, math.log(len(parts))) for value, part in sorted(parts.items())}
+        slices = {value: self._read(part, None, math.log(len(parts))) for value, part in parts.items()}
         return replace(reading, slices=slices)
 
     def _read(self, rows: list[Row], passed_over: int | None, margin: float = 0) -> Reading:

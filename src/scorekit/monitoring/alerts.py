@@ -165,7 +165,7 @@ class Alerts:
 
 def _impersonal(alarm: Alarm) -> Alarm:
     """An alert leaves the database, and its record outlives the runs."""
-    if alarm.slice and alarm.slice.choices > _MOST_CHOICES:
+    if alarm.slice and alarm.slice.value is not None and alarm.slice.choices > _MOST_CHOICES:
         return replace(alarm, slice=replace(alarm.slice, value="(withheld)"))
     return alarm
 

@@ -81,7 +81,7 @@ def report_page(
         )
 
     labels = [
-        (target, kinds[name], store.queries.summary(name, None, filters | {"target": target}))
+        (target, kinds[name], store.queries.summary(f"label:{name}", None, filters | {"target": target}))
         for target, name in periods.labelled(store.database, filters)
         if name in kinds
     ]

@@ -29,7 +29,8 @@ class Slice:
     """The runs with one value of a metadata key, beside all the others."""
 
     key: str
-    value: str
+    value: str | None
+    """None for the runs that lack the key."""
     kind: Literal["within", "mix"]
     """Whether the slice got worse, or the traffic shifted between slices that score differently."""
     explains: float
@@ -47,7 +48,7 @@ class Slice:
 
     def describe(self, form: str = ".2f") -> str:
         """One sentence, with the means in this format."""
-        name = f"{self.key}={self.value}"
+        name = f"{self.key}={'(not set)' if self.value is None else self.value}"
         own, rest = _course(self.before, self.after, form), _course(self.rest_before, self.rest_after, form)
         if self.kind == "within":
             return f"The change lies in {name}: {own} there, and {rest} elsewhere."
@@ -83,9 +84,9 @@ def slice_of_pairs(before: Floats, after: Floats, tags: Tags, higher_is_better: 
 @dataclass(frozen=True)
 class _Key:
     name: str
-    values: list[str]
+    values: list[str | None]
     codes: NDArray[np.intp]
-    """Each run's index into the values. One past the end if it lacks the key, or its value is too rare to test."""
+    """Each run's index into the values. One past the end if its value is too rare to test."""
     choices: int
 
 
@@ -97,8 +98,10 @@ def _keys(tags: Tags) -> list[_Key]:
     keys = []
     for name, column in sorted(columns.items()):
         counts = Counter(column.values())
-        if values := sorted(value for value, count in counts.items() if _FEWEST <= count < len(tags)):
-            code_of, codes = {value: code for code, value in enumerate(values)}, np.full(len(tags), len(values))
+        sizes = [*sorted(counts.items()), (None, len(tags) - len(column))]
+        if values := [value for value, count in sizes if _FEWEST <= count < len(tags)]:
+            code_of = {value: code for code, value in enumerate(values)}
+            codes = np.full(len(tags), code_of.get(None, len(values)))
             codes[list(column)] = [code_of.get(value, len(values)) for value in column.values()]
             keys.append(_Key(name, values, codes, len(counts)))
     return keys
@@ -131,6 +134,10 @@ class _Found:
     explains: float
     evidence: float
 
+    def rank(self) -> tuple[float, bool]:
+        """Of two names for the same runs, a value says more than the lack of a key."""
+        return round(self.evidence, 6), self.key.values[self.code] is not None
+
     def described(self, before: Floats, after: Floats, earlier: Mask, later: Mask) -> Slice:
         inside = self.key.codes == self.code
         parts = before[earlier & inside], after[later & inside], before[earlier & ~inside], after[later & ~inside]
@@ -150,7 +157,7 @@ def _fall_within(periods: list[_Period], keys: list[_Key]) -> _Found | None:
     found = [
         each for key, codes in tried for each in _fallen(periods, key, codes, _WITHIN_LEVEL / len(tried) / len(codes))
     ]
-    return max(found, key=lambda each: each.evidence, default=None)
+    return max(found, key=_Found.rank, default=None)
 
 
 def _testable(periods: list[_Period], key: _Key) -> NDArray[np.intp]:
@@ -197,7 +204,7 @@ def _shift_of_mix(periods: list[_Period], keys: list[_Key]) -> _Found | None:
     if sum(period.mean for period in periods) > -NOISE:
         return None
     found = (_shift(periods[0], periods[1], key, _MIX_LEVEL / len(keys)) for key in keys)
-    return max(filter(None, found), key=lambda each: each.evidence, default=None)
+    return max(filter(None, found), key=_Found.rank, default=None)
 
 
 def _shift(later: _Period, earlier: _Period, key: _Key, level: float) -> _Found | None:

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, TypedDict, get_args
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, and_, exists, select, true
+from sqlalchemy import Boolean, ColumnElement, Connection, Select, Table, and_, exists, func, select, true
 
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.run import Source
@@ -24,12 +24,22 @@ from scorekit.store.metadata import (
     spellings,
 )
 from scorekit.store.runs import column_text, in_thread
-from scorekit.store.tables import IS_KEPT, labels, runs, scores
+from scorekit.store.tables import IS_KEPT, attachments, labels, runs, scores, totals
 
 When = date | timedelta | float
 
 ON_SCORES = ("scorer", "status", "version", "min_value", "max_value")
 _NARROW = ("run_id", "thread_id", "label")
+
+_rival = scores.alias()
+_by_current_version = select(_rival.c.id).where(
+    *(_rival.c[name] == scores.c[name] for name in ("run_id", "scorer")),
+    *(_rival.c[name] == attachments.c[name] for name in ("target", "scorer", "version")),
+)
+IS_IN_FORCE = func.coalesce(
+    _by_current_version.correlate(scores).scalar_subquery() == scores.c.id, ~scores.c.superseded, type_=Boolean
+)
+"""Of a run's scores by one scorer: the current version's, which after a rollback is not the latest. Else the latest."""
 
 
 class ScoreFilter(TypedDict, total=False):
@@ -104,8 +114,8 @@ def run_conditions(filters: ScoreFilter, among: Select[Any] | None = None) -> li
         chosen.append(runs.c.id.in_(among))
     if not (narrow or by_target) and given.get("source", "experiment") != "experiment":
         chosen.append(runs.c.experiment_id.is_(None))  # As in the index by time.
-    if of_score:  # Of a run's scores by one scorer, the latest, unless a version is named.
-        of_score += [] if filters.get("version") else [~scores.c.superseded]
+    if of_score:
+        of_score += [] if filters.get("version") else [IS_IN_FORCE]
         chosen.append(exists().where(scores.c.run_id == runs.c.id, *of_score).correlate(runs))
     return chosen
 
@@ -159,6 +169,23 @@ def require_known(connection: Connection, filters: ScoreFilter, *, values: bool)
                 raise UsageError(f"The label {name!r} is true or false, not {wanted[0]!r:.80}.")
         elif values and connection.scalar(_labelled(name, wanted).limit(1)) is None:
             raise no_such_value("label", name, wanted[0], {str(json.loads(each)) for each in some})
+
+
+def require_names(connection: Connection, filters: ScoreFilter) -> None:
+    """Refuse a target that no run has, and a scorer or a version that no score has."""
+    given = read_filters(filters)
+    source = given.get("source")
+    scored = scores if source in (None, "experiment") else totals
+    for name, table in (("target", runs), ("scorer", scored), ("version", scored)):
+        if name not in given:
+            continue
+        among = ("source", "scorer") if name == "version" else ("source",)
+        known = select(table.c[name]).filter_by(**{each: given[each] for each in among if each in given})
+        known = known.where(IS_KEPT) if table is runs else known
+        if connection.scalar(known.where(table.c[name] == given[name]).limit(1)) is None:
+            hint = did_you_mean(given[name], connection.scalars(known.distinct()))
+            holder = f"{source or 'stored'} {'run' if table is runs else 'score'}"
+            raise UsageError(f"No {holder} has the {name} {given[name]!r:.80}. {hint}")
 
 
 def unix_time(when: When) -> float:

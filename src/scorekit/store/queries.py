@@ -18,6 +18,7 @@ from scorekit.store.filters import (
     is_narrow,
     read_filters,
     require_known,
+    require_names,
     run_conditions,
 )
 from scorekit.store.labels import IS_LABEL
@@ -76,7 +77,7 @@ class Queries:
 
         given = read_filters(filters)
         if limit and given.keys() & ON_SCORES and not is_narrow(given):
-            # A run may have several of these scores, and some may be superseded.
+            # A run may have several of these scores, and not all are in force.
             places, total = self.newest(filters, min(10 * limit, _RARE))
             rows = found(select(scores.c.run_id).where(scores.c.id.in_([id for _, id in places])).correlate(None))
             if total == len(places) or (len(rows) == limit and rows[-1].created_at > places[-1][0]):
@@ -99,6 +100,12 @@ class Queries:
                 require_known(connection, filters, values=values)
                 if by is not None:
                     metadata.require_key(connection, metadata.read_key(by))
+
+    def check_all(self, filters: ScoreFilter) -> None:
+        """Also refuse a target, a scorer or a version that nothing has."""
+        self.check(filters)
+        with self.database.read() as connection:
+            require_names(connection, filters)
 
     def metadata_of(self, run_keys: Collection[str]) -> dict[str, dict[str, str]]:
         with self.database.read() as connection:

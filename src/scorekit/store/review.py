@@ -15,6 +15,7 @@ from sqlalchemy import ColumnElement, Row, Select, Table, func, literal_column, 
 
 from scorekit.core.errors import UsageError
 from scorekit.store.database import Database
+from scorekit.store.filters import IS_IN_FORCE
 from scorekit.store.labels import IS_LABEL, Value
 from scorekit.store.overview import Overview
 from scorekit.store.tables import IS_KEPT, labels, reviews, runs, scores
@@ -193,11 +194,11 @@ class Reviews:
         worst = scores.c.value.asc() if all(directions) else scores.c.value.desc()
         order, reach = (worst, scores.c.created_at.desc()), taken + 20
         while True:
-            # The index alone ranks them, but only their rows tell which have been scored again since.
+            # The index alone ranks them, but only their rows tell which give way to another version's.
             ranked = _scored(queue).order_by(*order).limit(reach)
-            query = select(scores.c.run_id, scores.c.superseded).where(scores.c.id.in_(ranked))
+            query = select(scores.c.run_id, IS_IN_FORCE).where(scores.c.id.in_(ranked))
             rows = self._rows(query.order_by(*order))
-            current = [key for key, is_superseded in rows if not is_superseded]
+            current = [key for key, is_in_force in rows if is_in_force]
             if len(rows) < reach or len(current) > taken:
                 return current
             reach *= 8

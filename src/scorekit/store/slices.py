@@ -14,7 +14,7 @@ from scorekit.core.usage import Usage
 from scorekit.store.blocks import STATUSES
 from scorekit.store.columns import Columns, Floats, matching
 from scorekit.store.database import Database
-from scorekit.store.filters import ScoreFilter, read_filters, run_conditions
+from scorekit.store.filters import ScoreFilter, read_filters, require_names, run_conditions
 from scorekit.store.labels import IS_LABEL, Kind, Labels, Value, verdict
 from scorekit.store.metadata import read_key
 from scorekit.store.overview import Overview, Stream
@@ -38,7 +38,9 @@ def summarise(database: Database, name: str, by: str | None, filters: ScoreFilte
         if filters.get("scorer") not in (None, name):
             raise UsageError(f"The summary is of {name!r}, so leave out scorer=.")
         found = _of_scores(database, own, key, filters | {"scorer": name})
-    elif (label := name if name in kinds else name.removeprefix(_LABEL)) in kinds:
+    elif label := next(filter(kinds.__contains__, (name.removeprefix(_LABEL), name)), None):
+        with database.read() as connection:
+            require_names(connection, filters)
         found = _of_labels(database, label, kinds[label], key, filters)
     else:
         hint = did_you_mean(name, {*kinds, *(stream.scorer for stream in streams)})

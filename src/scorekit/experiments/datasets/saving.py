@@ -14,7 +14,7 @@ from typing import Any
 
 from scorekit.core.run import Run
 from scorekit.core.values import snapshot
-from scorekit.experiments.datasets.cells import write_cell
+from scorekit.experiments.datasets.cells import read_cell, write_cell
 from scorekit.experiments.datasets.columns import Columns
 from scorekit.experiments.datasets.documents import cases_in
 from scorekit.experiments.datasets.other_tools import format_of_row
@@ -29,15 +29,18 @@ def append_case(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None
 
     The file is replaced in one step, and only by one that reads as having one case more.
     """
-    _save(path, [fields], may_be_there=False)
+    _save(path, [fields], may_be_there=False, exact=["input"])
 
 
 def add_new_cases(path: str | os.PathLike[str], cases: Iterable[Mapping[str, Any]]) -> int:
     """Like `append_case`, for each whose id is not in the file yet. Returns how many those were."""
-    return _save(path, cases, may_be_there=True)
+    return _save(path, cases, may_be_there=True, exact=["input", "expected", "output"])
 
 
-def _save(path: str | os.PathLike[str], given: Iterable[Mapping[str, Any]], may_be_there: bool) -> int:
+def _save(
+    path: str | os.PathLike[str], given: Iterable[Mapping[str, Any]], may_be_there: bool, exact: list[str]
+) -> int:
+    """The `exact` fields are refused where data in them would read back as text."""
     from filelock import SoftFileLock
 
     file = Path(path).expanduser().resolve()
@@ -48,7 +51,7 @@ def _save(path: str | os.PathLike[str], given: Iterable[Mapping[str, Any]], may_
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             with SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=30):
-                return _append(file, cases, may_be_there)
+                return _append(file, cases, may_be_there, exact)
         except OSError as error:
             raise Fault(f"The file cannot be written: {error.strerror or error}.") from None
 
@@ -70,7 +73,7 @@ def _tidied(given: Fields) -> Fields:
     return case
 
 
-def _append(file: Path, offered: list[Fields], may_be_there: bool) -> int:
+def _append(file: Path, offered: list[Fields], may_be_there: bool, exact: list[str]) -> int:
     # Beside a golden answer, a column named `answer` holds golden answers too.
     columns = Columns(has_target=any("expected" in case for case in offered))
     count, header, taken = _survey(file, columns) if file.exists() else (0, (), {})
@@ -89,6 +92,7 @@ def _append(file: Path, offered: list[Fields], may_be_there: bool) -> int:
             text, encoding = old.read(), encoding_of(file)
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     if format_of(file) == "csv":
+        _require_cells(cases, exact)
         text = _add_rows(text, cases, columns, "\t" if file.suffix.lower() == ".tsv" else ",", newline)
     else:
         names = {field: header[at] for field, at in columns.assign(header).items()}
@@ -131,6 +135,17 @@ def _write(draft: Path, text: str, encoding: str) -> None:
         os.fsync(file.fileno())
 
 
+def _require_cells(cases: list[Fields], fields: list[str]) -> None:
+    for case in cases:
+        for field in filter(case.__contains__, fields):
+            if read_cell(field, write_cell(field, case[field])) != case[field]:
+                which = f"the case {case['id']!r:.80}" if "id" in case else "this case"
+                raise Fault(
+                    f"The {field} of {which} is not text, and CSV or TSV would turn it into text. "
+                    "Nothing was saved. Save to a JSON Lines file (.jsonl) instead."
+                )
+
+
 def _add_rows(text: str, cases: list[Fields], columns: Columns, usual_delimiter: str, newline: str) -> str:
     lines = io.StringIO(text, newline="").readlines() if text.strip() else []
     dialect = Dialect.of(lines[:HEADER_SEARCH], columns)
@@ -154,7 +169,8 @@ def _fit(header: list[str], case: Fields, columns: Columns) -> tuple[list[str], 
     cells = dict.fromkeys(range(len(header)), "")
     metadata = dict(case.get("metadata", {}))
     for at, name in enumerate(header):
-        if at not in places.values() and name.strip() in metadata:
+        # Only the metadata column holds a list or a mapping.
+        if at not in places.values() and not isinstance(metadata.get(name.strip(), []), list | dict):
             cells[at] = write_cell("", metadata.pop(name.strip()))
     for field, value in (case | {"metadata": metadata}).items():
         if value != {}:
