@@ -59,6 +59,7 @@ def contents(kit):
     def plain(score):
         names = ("id", "scorer", "version", "status", "value", "reason", "error", "scale", "higher_is_better")
         parts = {name: [asdict(each) for each in getattr(score, name)] for name in ("evidence", "steps")}
+        parts["evidence"] = [{k: v for k, v in each.items() if v or k != "judge"} for each in parts["evidence"]]
         mark = client.get(f"/api/scores/{score.id}").json()["agrees"]
         others = {"run": score.run.to_dict(), "usage": asdict(score.usage), "mark": mark}
         return {name: getattr(score, name) for name in names} | parts | others

@@ -20,17 +20,21 @@ class Wording:
     """Labels that count for nothing."""
     faults: Mapping[str, str] = field(default_factory=dict)
     """What to call a fault, if not by its label."""
+    in_english: bool = True
+    """If the judge explains in another language, the reason has no words of ours but the labels."""
 
     def reason(self, verdicts: Sequence[Evidence], faults: Collection[str]) -> str:
         costly = [item for item in verdicts if item.verdict in faults]
-        is_whole = self.noun == "answer"
-        sentences = [self._counts(Counter(item.verdict for item in verdicts if item.verdict not in self.besides))]
+        counts = Counter(item.verdict for item in verdicts if item.verdict not in self.besides)
+        tally = ", ".join(f"{count} {label}" for label, count in counts.items())
+        sentences = [self._counts(counts) if self.in_english else f"{tally or 0}."]
         for item in costly[:_FAULTS_QUOTED]:
             fault = self.faults.get(item.verdict) or _spoken(item.verdict).capitalize()
-            sentences += [] if is_whole else [f"{fault}: “{shorten(item.text, 120)}”"]
+            if self.noun != "answer":
+                sentences.append(f"{fault if self.in_english else item.verdict}: “{shorten(item.text, 120)}”")
             sentences += [item.explanation] if item.explanation else []
         if (more := len(costly) - _FAULTS_QUOTED) > 0:
-            sentences.append(f"The evidence has {more} more.")
+            sentences.append(f"The evidence has {more} more." if self.in_english else f"(+{more})")
         return " ".join(sentences)
 
     def _counts(self, counts: Counter[str]) -> str:

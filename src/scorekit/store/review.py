@@ -214,7 +214,7 @@ class Reviews:
         latest = _scored(queue).order_by(scores.c.created_at.desc()).limit(taken + _POOL)
         query = select(scores.c.run_id, scores.c.value / scores.c.scale, scores.c.details)
         with self.database.read() as connection:
-            rows = connection.execute(query.where(scores.c.id.in_(latest), ~scores.c.superseded)).all()
+            rows = connection.execute(query.where(scores.c.id.in_(latest), IS_IN_FORCE)).all()
             documents = unpack(connection, [row.details for row in rows])
         found = [(_sureness(row[1], each), row.run_id) for row, each in zip(rows, documents, strict=True) if each]
         return [key for sureness, key in sorted(found) if sureness < _SURE]

@@ -2,6 +2,7 @@ import math
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Literal, Unpack
 
@@ -76,9 +77,20 @@ def numeric_match(
             [Evidence(best.text, *best.span, "right" if right else "wrong")],
         )
 
-    def compare(run: Run, reference: str) -> Grade | None:
+    def worst(run: Run, reference: str) -> Grade | None:
         grades = [grade(run.output_text, golden) for golden in _wanted(reference)]
         return min(grades, key=lambda grade: grade.value, default=None)
+
+    def compare(run: Run, reference: str) -> Grade | None:
+        """A doubt about one golden answer does not matter if another is plainly met."""
+        try:
+            return worst(run, reference)
+        except Unchecked:
+            for other in run.expected_texts if against == "expected" else ():
+                with suppress(Unchecked):
+                    if (found := worst(run, other)) and found.value == 1:
+                        return found
+            raise
 
     return compared(
         "numeric_match",

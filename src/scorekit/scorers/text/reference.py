@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from scorekit.core.errors import Skip, Unchecked
+from scorekit.core.errors import Skip
 from scorekit.core.run import Run
 from scorekit.core.values import shorten
 from scorekit.pipeline.step import Grade
@@ -25,15 +25,7 @@ def compared(
 
     def grade(run: Run) -> Grade:
         references = run.expected_texts if against == "expected" else [run.input_text]
-        grades: list[Grade] = []
-        doubt = None
-        for reference in references:
-            try:
-                grades += filter(None, [compare(run, reference)])
-            except Unchecked as unchecked:
-                doubt = unchecked
-        if doubt and not any(grade.value == 1 for grade in grades):
-            raise doubt
+        grades = [grade for reference in references if (grade := compare(run, reference))]
         if not grades:
             raise Skip(f"{name} finds nothing to compare with in “{shorten(references[0])}”.")
         return max(grades, key=lambda grade: grade.value)
