@@ -1,5 +1,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import astuple
 from datetime import timedelta
 from random import Random
 
@@ -8,6 +10,7 @@ import pytest
 
 from scorekit import Scorekit, UsageError, annotate, scorer
 from scorekit.checks.accuracy import corrected_rate
+from scorekit.stats import mean_interval
 from scorekit.store.labels import verdict
 from tests.support.live import brief, everything_stored
 
@@ -256,3 +259,31 @@ def test_calibrating_stored_labels_on_the_command_line(kit, db, cli):
     assert all(part in text for part in ("0.750", "1 of 2", "3 random draws", "Disagreements (1)", "[b]the"))
     for wrong in ([], ["-s", "policy", "--group", "x"], ["some.csv", "-s", "toxicity", "--target", "x"]):
         assert cli("calibrate", "--label", "ok", "--db", db, *wrong).code == 2
+
+
+@pytest.mark.parametrize("share", [1.0, 0.1])
+def test_the_rate_is_of_every_stored_run_with_or_without_a_value(kit, share):
+    @kit.agent(scorers=[as_told().sampled(share)], keep=1.0)
+    def support(value, id):
+        annotate(id=id)
+        return str(1 / (id < 100))
+
+    kit.agent(lambda text: text, name="unscored", keep=1.0)("Hi")
+    for number in range(200):
+        with suppress(ZeroDivisionError):
+            support(1, number)
+    assert kit.flush(60)
+    for number in range(0, 200, 5):
+        kit.label(number, "ok", number < 100, drawn_at_random=True)
+    found, own = kit.calibrate("policy", "ok"), mean_interval([True, False] * 20)
+    assert found.draws == 40
+    assert astuple(found.corrected) == pytest.approx(astuple(own))
+
+
+def test_with_only_good_labels_there_is_a_rate_and_no_agreement(kit, db, cli):
+    record(kit, [1, 0, 1, 1])
+    label_all(kit, [True] * 3, drawn_at_random=True)
+    found = kit.calibrate("policy", "ok")
+    assert (found.corrected.mean, found.false_alarms, found.balanced_accuracy, found.kappa) == (1, 1, None, None)
+    result = cli("calibrate", "-s", "policy", "--label", "ok", "--db", db)
+    assert (result.code, "would call 100.0%" in " ".join(result.out.split())) == (0, True)

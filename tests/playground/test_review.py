@@ -2,13 +2,15 @@ import html
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from itertools import cycle
 from random import Random
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from fastapi.testclient import TestClient
 
-from scorekit import Evidence, Run, Score, Scorekit, annotate, scorer
+from scorekit import Evidence, Run, Score, Scorekit, UsageError, annotate, scorer
 from scorekit.playground import create_app
 from scorekit.playground.pages import scorers
 from scorekit.store import review
@@ -418,3 +420,37 @@ def test_a_run_that_is_sent_in_is_kept_for_review_without_a_scorer(kit, client):
     sent = {"target": "support", "id": "r", "input": "Hi", "output": "Hello"}
     assert client.post("/api/runs", json=sent).status_code == 201
     assert Person(kit, "a").run == "r"
+
+
+def test_the_rate_weighs_each_week_and_refuses_runs_that_no_draw_reached(kit, clock):
+    store_runs(kit, [f"good{n}" for n in range(100)], [1] * 100)
+    Person(kit, "a").work(30)
+    clock.ahead = 7 * 24 * HOUR
+    store_runs(kit, [f"bad{n}" for n in range(100)], [1] * 100)
+    with pytest.raises(UsageError, match=r"50% of the runs.*until="):
+        kit.calibrate("policy", "ok")
+    assert kit.calibrate("policy", "ok", until=timedelta(days=1)).corrected.mean == 1
+    Person(kit, "a").work(6, say=lambda key: "pass" if "good" in key else "fail")
+    assert kit.calibrate("policy", "ok").corrected.mean == pytest.approx(0.5)
+
+
+def test_draws_from_the_last_day_do_not_speak_for_earlier_days(kit, clock):
+    store_runs(kit, range(100), [1] * 100)
+    clock.ahead = 3 * 24 * HOUR
+    store_runs(kit, range(100, 130), [1] * 30)
+    answers = cycle(["pass", "fail"])
+    Person(kit, "a", since="24h").work(10, say=lambda key: next(answers))
+    assert "since=" in kit.calibrate("policy", "ok").why_uncorrected
+    assert kit.calibrate("policy", "ok", since=timedelta(days=1)).corrected.mean == 0.5
+
+
+@pytest.mark.parametrize("second", ["", "pass", "fail"])
+def test_a_later_draw_counts_the_answer_from_before_the_scores_were_seen(kit, second):
+    store_runs(kit, ["r"], [0])
+    person = Person(kit, "a", queue="worst", scorer="policy")
+    for value in ("pass", "fail"):
+        person.answer(value)
+    assert kit.store.labels.draws("ok") == []
+    Person(kit, "a").answer(second)
+    assert [label.value for label in kit.store.labels.draws("ok")] == [True]
+    assert [label.value for label in kit.labels()] == [second == "pass"]

@@ -122,3 +122,22 @@ def test_numbers_and_categories_on_a_phone(dev, page):
     assert stored("stars") == {("msg/0", "me"): (3.5, None)}
     assert [value for _, (value, _) in sorted(stored("cause").items())] == ["facts", "x" * 90, "x" * 90]
     assert page.problems == []
+
+
+def test_what_is_typed_after_the_answer_is_saved_on_leaving(dev, page):
+    fill(2)
+    with dev() as address:
+        start(page, address, "me", label="stars", kind="number", queue="worst", scorer="policy")
+        page.keyboard.type("4")
+        save(page, "Enter")
+        page.get_by_label("Number").fill("2")
+        with page.expect_navigation():
+            page.locator("#next").click()
+        page.get_by_label("Number").fill("5")
+        save(page, "Enter")
+        page.keyboard.type("nlate")
+        page.keyboard.press("Escape")
+        go(page, "b")
+        assert shown(page) == "msg/0"
+    assert stored("stars") == {("msg/0", "me"): (2, None), ("msg/1", "me"): (5, "late")}
+    assert page.problems == []

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from scorekit.checks.rate import rate_of_good
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.core.score import Score
-from scorekit.stats import Interval, agreement, corrected_mean
+from scorekit.stats import Interval, agreement
 from scorekit.store.filters import ScoreFilter
-from scorekit.store.graded import Graded, graded_scores, graded_versions
+from scorekit.store.graded import Graded, covered_runs, graded_scores, graded_versions
 from scorekit.store.labels import Label, by_run, verdict
 from scorekit.store.review import Reviews
 from scorekit.store.store import Store
@@ -30,10 +31,11 @@ class Accuracy:
     """Faults that the scorer passed."""
     false_alarms: int
     """Good runs that the scorer failed."""
-    balanced_accuracy: float
-    low: float
-    high: float
-    kappa: float
+    balanced_accuracy: float | None
+    """None, like its interval and kappa, unless people found both good and bad runs."""
+    low: float | None
+    high: float | None
+    kappa: float | None
 
 
 class Disagreement(NamedTuple):
@@ -45,14 +47,14 @@ class Disagreement(NamedTuple):
 
 @dataclass(frozen=True)
 class Corrected:
-    """The share of the scored runs that people would call good, if it can be known."""
+    """The share of the stored runs that people would call good, if it can be known."""
 
     rate: Interval | None
     draws: int
-    """Scored runs that were drawn at random and labelled."""
+    """Runs that were drawn at random and labelled."""
     why_not: str | None = None
     unanswered: int = 0
-    """Scored runs that were drawn and have no answer. If the hard ones were skipped, the rate leans to the easy."""
+    """Runs that were drawn and have no answer. If the hard ones were skipped, the rate leans to the easy."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class StoredCalibration(Accuracy):
     tied: int
     """Runs that are left out since people are evenly split."""
     corrected: Interval | None
-    """The share of the scored runs that people would call good, from random draws alone."""
+    """The share of the stored runs that people would call good, from random draws alone."""
     why_uncorrected: str | None
     draws: int
     unanswered: int
@@ -87,23 +89,24 @@ def calibrate_stored(
     for each in graded_scores(store.database, filters | {"version": None}, label):
         by_version.setdefault(each.version, {})[each.run_id] = each
     own = {key: each for key, each in by_version[version].items() if key in known}
-    if not own:
+    corrected = corrected_rate(store, scorer, label, filters)
+    some = list(own.values()) or (graded_scores(store.database, filters) if corrected.rate else [])
+    if not some:
         raise UsageError(
             f"No run has both a value from version {version} of {scorer!r} and a verdict on {label!r}. Label some "
             "runs that it scored, or score the labelled ones with `scorekit backfill`."
         )
-    scale = next(iter(own.values())).scale
+    scale = some[0].scale
     if cutoff is not None and not (isinstance(cutoff, int | float) and 0 < cutoff <= scale):
         raise UsageError(f"The cut-off of {scorer!r} is above 0 and at most {scale:g}, not {cutoff!r:.80}.")
     share = 0.5 if cutoff is None else cutoff / scale
-    if not _has_both(known, own):
+    if not (corrected.rate or _has_both(known, own)):
         raise UsageError(
             f"All {len(own):,} runs that {scorer!r} scored and that have a verdict on {label!r} are "
-            f"{known[next(iter(own))]}. Agreement needs both good and bad ones, so label more."
+            f"{known[next(iter(own))]}. Agreement needs both good and bad ones, so label more. {corrected.why_not}"
         )
     wrong = [each for key, each in own.items() if each.passes(share) != known[key]]
     wrong = sorted(wrong, key=lambda each: -abs(each.value / scale - share))[:_SHOWN]
-    corrected = corrected_rate(store, scorer, label, filters)
     return StoredCalibration(
         **vars(_accuracy(version, own, known, own, share)),
         scorer=scorer,
@@ -114,7 +117,7 @@ def calibrate_stored(
         why_uncorrected=corrected.why_not,
         draws=corrected.draws,
         unanswered=corrected.unanswered,
-        versions=_side_by_side(by_version, known, share),
+        versions=_side_by_side(by_version, known, share) if _has_both(known, own) else {},
         disagreements=[
             Disagreement(known[each.run_id], score, said[each.run_id])
             for each in wrong
@@ -127,19 +130,18 @@ def corrected_rate(store: Store, scorer: str, label: str, filters: ScoreFilter) 
     """Where people differ on a run, it counts as the share of them that called it good."""
     filters = _of_one_version(store, scorer, label, filters)
     drawn = by_run(each for each in store.labels.draws(label) if isinstance(each.value, bool))
-    every = graded_scores(store.database, filters) if drawn else []
-    labelled = [each for each in every if each.run_id in drawn]
-    if not labelled:
-        return Corrected(
-            None, 0, why_not=f"No scored run was drawn at random and labelled {label!r}. Review a random sample."
-        )
-    if undrawn := {each.target for each in every} - {each.target for each in labelled}:
-        why = f"No run of {min(undrawn)!r} was drawn at random. Review a sample of it, or name another target."
-        return Corrected(None, len(labelled), why_not=why)
-    shares = {key: fmean(bool(each.value) for each in labels) for key, labels in drawn.items()}
-    rate = corrected_mean([each.value for each in every], [shares.get(each.run_id) for each in every])
-    unanswered = set(Reviews(store.database).unanswered_draws(label))
-    return Corrected(rate, len(labelled), None, sum(each.run_id in unanswered for each in every))
+    every = covered_runs(store.database, filters) if drawn else []
+    shares = {run.id: fmean(bool(each.value) for each in drawn[run.id]) for run in every if run.id in drawn}
+    if not shares:
+        return Corrected(None, 0, f"No such run was drawn at random and labelled {label!r}. Review a random sample.")
+    reviews = Reviews(store.database)
+    offered_at = reviews.drawn_at(label)
+    try:
+        rate = rate_of_good(every, shares, {key: offered_at.get(key, drawn[key][-1].created_at) for key in shares})
+    except UsageError as error:
+        return Corrected(None, len(shares), str(error))
+    unanswered = set(reviews.unanswered_draws(label))
+    return Corrected(rate, len(shares), None, sum(run.id in unanswered for run in every))
 
 
 def _of_one_version(store: Store, scorer: str, label: str, filters: ScoreFilter) -> ScoreFilter:
@@ -179,7 +181,10 @@ def _has_both(known: Mapping[str, bool], keys: Collection[str]) -> bool:
 def _accuracy(
     version: str, scored: Mapping[str, Graded], known: Mapping[str, bool], keys: Collection[str], share: float
 ) -> Accuracy:
-    found = agreement([known[key] for key in keys], [scored[key].passes(share) for key in keys])
-    mistakes = found.false_positives, found.false_negatives
-    figures = found.balanced_accuracy, found.low, found.high, found.kappa
-    return Accuracy(version, len(keys), found.false_positives + found.true_negatives, *mistakes, *figures)
+    truth, passes = [known[key] for key in keys], [scored[key].passes(share) for key in keys]
+    pairs = list(zip(truth, passes, strict=True))
+    counts = len(keys), truth.count(False), pairs.count((False, True)), pairs.count((True, False))
+    if not _has_both(known, keys):
+        return Accuracy(version, *counts, None, None, None, None)
+    found = agreement(truth, passes)
+    return Accuracy(version, *counts, found.balanced_accuracy, found.low, found.high, found.kappa)

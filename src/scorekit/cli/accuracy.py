@@ -10,9 +10,11 @@ _COLUMNS = ("Version", "Balanced accuracy", "95% interval", "Kappa", "Missed", "
 
 def stored_sections(found: StoredCalibration, show: int) -> list[Section]:
     notes = [f"Runs left out, since people are evenly split: {found.tied:,}."] if found.tied else []
+    if found.kappa is None:
+        notes.append("Balanced accuracy and kappa need both good and bad runs among the labelled ones.")
     if rate := found.corrected:
         notes.append(
-            f"Corrected rate: people would call {rate.mean:.1%} of the scored runs good ({rate.low:.1%} to "
+            f"Corrected rate: people would call {rate.mean:.1%} of the stored runs good ({rate.low:.1%} to "
             f"{rate.high:.1%}), from {found.draws:,} random draws."
         )
         notes += [f"Draws without an answer, which may bias it: {found.unanswered:,}."] if found.unanswered else []
@@ -33,6 +35,7 @@ def stored_sections(found: StoredCalibration, show: int) -> list[Section]:
 
 
 def _row(found: Accuracy) -> tuple[str, ...]:
-    figures = figure(found.balanced_accuracy), f"{figure(found.low)} to {figure(found.high)}", figure(found.kappa)
+    interval = figure(None) if found.low is None else f"{figure(found.low)} to {figure(found.high)}"
+    figures = figure(found.balanced_accuracy), interval, figure(found.kappa)
     good = found.count - found.faults
     return (found.version, *figures, f"{found.missed:,} of {found.faults:,}", f"{found.false_alarms:,} of {good:,}")

@@ -1,10 +1,9 @@
 """A scorer against people's labels, as its page shows it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from scorekit.checks.accuracy import Corrected, StoredCalibration, calibrate_stored, corrected_rate
+from scorekit.checks.accuracy import StoredCalibration, calibrate_stored
 from scorekit.core.errors import UsageError
 from scorekit.playground.site import Site
 from scorekit.store.filters import ScoreFilter
@@ -19,7 +18,6 @@ class Calibration:
     """The labels that are pass or fail."""
     label: str | None = None
     accuracy: StoredCalibration | None = None
-    corrected: Corrected | None = None
     problem: str | None = None
 
 
@@ -31,12 +29,7 @@ def calibration(site: Site, scorer: str, label: str | None, filters: ScoreFilter
     if found.label:
         chosen = cast(ScoreFilter, {name: value for name, value in filters.items() if name in _WHICH_RUNS})
         try:
-            found.accuracy = accuracy = calibrate_stored(store, scorer, found.label, chosen, cutoff)
-            found.corrected = Corrected(
-                accuracy.corrected, accuracy.draws, accuracy.why_uncorrected, accuracy.unanswered
-            )
+            found.accuracy = calibrate_stored(store, scorer, found.label, chosen, cutoff)
         except UsageError as error:
             found.problem = str(error)
-            with suppress(UsageError):  # A rate needs no faults among the labels, though agreement does.
-                found.corrected = corrected_rate(store, scorer, found.label, chosen)
     return found

@@ -1,14 +1,14 @@
-"""Scores that have a value, without their text, for setting against labels."""
+"""Scores and runs, without their text, for setting against labels."""
 
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import and_, select
 
 from scorekit.core.errors import UsageError, did_you_mean
 from scorekit.store.attachments import current_versions
 from scorekit.store.database import Database
-from scorekit.store.filters import ScoreFilter, conditions
-from scorekit.store.tables import labels, scores, totals
+from scorekit.store.filters import ScoreFilter, conditions, run_conditions
+from scorekit.store.tables import labels, runs, scores, totals
 
 _HAS_VALUE = scores.c.status == "scored"
 
@@ -25,6 +25,24 @@ class Graded(NamedTuple):
     def passes(self, cutoff: float) -> bool:
         """The cut-off is a share of the scale."""
         return (self.value / self.scale >= cutoff) == self.higher_is_better
+
+
+class Covered(NamedTuple):
+    target: str
+    created_at: float
+    id: str
+    value: float | None
+
+
+def covered_runs(database: Database, filters: ScoreFilter) -> list[Covered]:
+    """Every stored run of the targets that the filters' scorer and version score, by target and time."""
+    which = {"scorer": filters["scorer"], "version": filters["version"]}
+    is_its_score = and_(scores.c.run_id == runs.c.id, _HAS_VALUE, *(scores.c[k] == v for k, v in which.items()))
+    query = select(runs.c.target, runs.c.created_at, runs.c.id, scores.c.value).outerjoin(scores, is_its_score)
+    query = query.where(*run_conditions(filters | {"scorer": None, "version": None}))
+    with database.read() as connection:
+        targets = set(connection.scalars(select(totals.c.target).filter_by(**which).distinct()))
+        return sorted(Covered(*row) for row in connection.execute(query) if row.target in targets)
 
 
 def graded_scores(database: Database, filters: ScoreFilter, label: str | None = None) -> list[Graded]:

@@ -27,7 +27,8 @@ _LARGEST = 1e15
 _LONGEST_NOTE = 10_000
 _AGREES = "agrees with "
 _AS_DRAWN = "as drawn"
-"""In place of a version: an answer to a random draw, which its author has since changed outside of one."""
+"""In place of a version: an answer to a random draw that its author has since changed outside of one, or a first
+answer in another queue, which waits for a draw."""
 
 IS_LABEL = labels.c.version == ""
 IS_MARK_OF_SCORE = (
@@ -118,12 +119,21 @@ class Labels:
                     f"{label.value!r:.80}. Give a value of that kind, or use another name."
                 )
             key = {"run_id": label.run_id, "name": label.name, "author": label.by}
-            if label.drawn_at_random:
+            if label.drawn_at_random and self._draw_first_answer(connection, key, label.value):
+                label = replace(label, drawn_at_random=False)
+            elif label.drawn_at_random:
                 connection.execute(labels.delete().filter_by(**key))
             elif (earlier := self._withdraw(connection, key, label.value)) and _is_same(earlier.value, label.value):
                 label = replace(label, drawn_at_random=earlier.drawn_at_random)
             self._write(connection, label, version="")
         return label
+
+    def keep_first_answer(self, label: Label) -> None:
+        """Its author is about to see the scores, so this is the answer that counts if the run is drawn later."""
+        with self.database.write() as connection:
+            key = {"run_id": label.run_id, "name": label.name, "author": label.by, "version": _AS_DRAWN}
+            if not (label.drawn_at_random or connection.scalar(select(labels.c.name).filter_by(**key))):
+                self._write(connection, replace(label, note=None), version=_AS_DRAWN)
 
     def remove(self, run_id: str, name: str, by: str) -> bool:
         with self.database.write() as connection:
@@ -154,6 +164,12 @@ class Labels:
             while row := connection.execute(names.where(labels.c.name > next(reversed(found), ""))).first():
                 found[row.name] = kind_of(json.loads(row.value))
         return found
+
+    def _draw_first_answer(self, connection: Connection, key: dict[str, str], new: Value) -> bool:
+        """Whether a different answer came first, which now stands as the draw."""
+        first = labels.update().filter_by(**key, version=_AS_DRAWN, drawn_at_random=False)
+        first = first.where(labels.c.value != json.dumps(new, ensure_ascii=False))
+        return connection.execute(first.values(drawn_at_random=True)).rowcount > 0
 
     def _withdraw(self, connection: Connection, key: dict[str, str], new: Value | None = None) -> Label | None:
         row = connection.execute(labels.delete().where(IS_LABEL).filter_by(**key).returning(labels)).first()

@@ -23,7 +23,7 @@ from scorekit.store.texts import unpack
 Order = Literal["random", "worst", "thumbs", "unsure"]
 State = Literal["open", "skipped", "answered"]
 
-_SITTING = 3600.0
+SITTING = 3600.0
 """Seconds without an offer after which a person is taken to have left."""
 _POOL = 1000
 _SURE = 0.9
@@ -118,6 +118,11 @@ class Reviews:
         drawn = select(reviews.c.run_id).filter_by(name=label, queue="random").group_by(reviews.c.run_id)
         return [key for (key,) in self._rows(drawn.having(func.count().filter(reviews.c.state == "answered") == 0))]
 
+    def drawn_at(self, label: str) -> dict[str, float]:
+        """When each run was first drawn."""
+        query = select(reviews.c.run_id, func.min(reviews.c.offered_at)).filter_by(name=label, queue="random")
+        return {key: offered_at for key, offered_at in self._rows(query.group_by(reviews.c.run_id))}
+
     def targets(self) -> list[str]:
         """Those that have runs. Each is found by a leap in the index."""
         found = set()
@@ -172,7 +177,7 @@ class Reviews:
         is_in_pool = address.in_(shuffled.limit(_POOL + len(drawn)).correlate(None))
         pool = self._rows(select(runs.c.id, runs.c.target, runs.c.created_at).where(is_in_pool))
         times = [*(offer.offered_at for offer in offers), time.time()]
-        ends = [earlier for earlier, later in pairwise(times) if later - earlier > _SITTING]
+        ends = [earlier for earlier, later in pairwise(times) if later - earlier > SITTING]
         groups = defaultdict(list)
         for key, target, created_at in pool:
             groups[target, bisect_left(ends, created_at)].append(key)
@@ -240,7 +245,7 @@ class Reviews:
 
 def _left_behind(queue: ReviewQueue, offers: list[Offer], seen: Collection[str]) -> str | None:
     """A run that was offered and has no answer. A sample with the hard runs left out would not be random."""
-    lately = time.time() - _SITTING
+    lately = time.time() - SITTING
     settled = {o.run_id for o in offers if o.state == "answered" or (o.state == "open" and o.offered_at > lately)}
     due = {o.run_id for o in offers if o.author == queue.by and o.offered_at < lately and queue.order == "random"}
     keys = (offer.run_id for offer in offers if offer.run_id not in settled)

@@ -112,7 +112,7 @@ def show_run(request: Request, site: TheSite, place: Annotated[Place, Query()]) 
 @router.post("/review/answer")
 def answer(site: TheSite, sent: Annotated[Answer, Form()]) -> Response:
     queue, key = _queue(site, sent, sent.by), column_text(sent.run)
-    if not site.reviews.state(queue, key):
+    if not (state := site.reviews.state(queue, key)):
         raise HTTPException(409, "This queue has not offered you that run, or it was pruned. Start the review again.")
     if given := sent.value or sent.typed.strip():
         value = sent.read_answer(given)
@@ -122,6 +122,8 @@ def answer(site: TheSite, sent: Annotated[Answer, Form()]) -> Response:
         value = sent.read_answer("")
     is_drawn = site.reviews.is_blind_draw(queue, key)
     label = site.kit.label(key, queue.label, value, by=sent.by, note=sent.note, drawn_at_random=is_drawn)
+    if state != "answered":
+        site.kit.store.labels.keep_first_answer(label)
     site.reviews.mark_answered(queue, key)
     if isinstance(label.value, str):
         sent.add_categories(label.value)

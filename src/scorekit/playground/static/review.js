@@ -25,11 +25,19 @@ document.addEventListener("keydown", (event) => {
 
 const hasAnswer = (form) => form.elements.typed?.value || form.querySelector("[aria-pressed=true]");
 
-// Moving on would lose a note that was typed after the answer.
-document.addEventListener("submit", (event) => {
-  const answer = document.getElementById("answer");
-  if (event.submitter?.id !== "next" || answer.elements.note.value === answer.elements.note.defaultValue) return;
+// Leaving would lose what was typed after the answer, so it is saved first.
+document.addEventListener("click", async (event) => {
+  const [way, answer] = [event.target.closest("#next, a[href]"), document.getElementById("answer")];
+  if (!way || !document.getElementById("next")) return;
+  const edited = [...answer.querySelectorAll("input")].filter((field) => field.value !== field.defaultValue);
+  if (!edited.length) return;
   event.preventDefault();
-  answer.append(Object.assign(document.createElement("input"), { type: "hidden", name: "go_on", value: "true" }));
-  answer.submit();
+  if (!answer.reportValidity() || answer.ariaBusy === "true") return;
+  answer.ariaBusy = "true";
+  const body = new URLSearchParams(new FormData(answer));
+  if (!way.href) body.set("go_on", "true");
+  const response = await fetch(answer.action, { method: "POST", body }).catch(() => null);
+  answer.ariaBusy = null;
+  if (response?.ok) location.assign(way.href ?? response.url);
+  else answer.requestSubmit(); // The form shows why, and keeps the text.
 });
