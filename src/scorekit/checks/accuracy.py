@@ -89,7 +89,7 @@ def calibrate_stored(
     for each in graded_scores(store.database, filters | {"version": None}, label):
         by_version.setdefault(each.version, {})[each.run_id] = each
     own = {key: each for key, each in by_version[version].items() if key in known}
-    corrected = corrected_rate(store, scorer, label, filters)
+    corrected = _corrected(store, label, filters)
     some = list(own.values()) or (graded_scores(store.database, filters) if corrected.rate else [])
     if not some:
         raise UsageError(
@@ -127,8 +127,11 @@ def calibrate_stored(
 
 
 def corrected_rate(store: Store, scorer: str, label: str, filters: ScoreFilter) -> Corrected:
+    return _corrected(store, label, _of_one_version(store, scorer, label, filters))
+
+
+def _corrected(store: Store, label: str, filters: ScoreFilter) -> Corrected:
     """Where people differ on a run, it counts as the share of them that called it good."""
-    filters = _of_one_version(store, scorer, label, filters)
     drawn = by_run(each for each in store.labels.draws(label) if isinstance(each.value, bool))
     every = covered_runs(store.database, filters) if drawn else []
     shares = {run.id: fmean(bool(each.value) for each in drawn[run.id]) for run in every if run.id in drawn}

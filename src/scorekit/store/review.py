@@ -121,7 +121,7 @@ class Reviews:
     def drawn_at(self, label: str) -> dict[str, float]:
         """When each run was first drawn."""
         query = select(reviews.c.run_id, func.min(reviews.c.offered_at)).filter_by(name=label, queue="random")
-        return {key: offered_at for key, offered_at in self._rows(query.group_by(reviews.c.run_id))}
+        return {row[0]: row[1] for row in self._rows(query.group_by(reviews.c.run_id))}
 
     def targets(self) -> list[str]:
         """Those that have runs. Each is found by a leap in the index."""
