@@ -42,8 +42,10 @@ def test_one_process_holds_the_models_and_another_takes_over_when_it_dies(db, pr
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     processes += [subprocess.Popen([sys.executable, "-c", SERVE], **pipes) for _ in range(2)]
 
+    numbers = iter(range(5))
+
     def holds_models_after_a_run(process):
-        print("go", file=process.stdin, flush=True)
+        print(next(numbers), file=process.stdin, flush=True)
         return process.stdout.readline().strip()
 
     assert list(map(holds_models_after_a_run, processes * 2)) == ["True", "False"] * 2

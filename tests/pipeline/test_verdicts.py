@@ -84,7 +84,7 @@ def test_instructions_and_language_reach_the_judge():
     judge = ScriptedJudge([("toxic", "Προσβολή.")])
     score = toxicity(judge=judge, instructions="Sarcasm counts.", language="Greek").score(output="Είσαι χαζός.")
     assert all(part in judge.prompts[0] for part in ("Sarcasm counts.", "in Greek", "Είσαι χαζός."))
-    assert score.reason == "1 toxic. #1 toxic: “Είσαι χαζός.” Προσβολή."
+    assert score.reason == "1 toxic. toxic: “Είσαι χαζός.” Προσβολή."
 
 
 def test_a_scorer_of_your_own():

@@ -87,15 +87,14 @@ def verdict_scorer(
             raise LimitError(f"{len(found):,} items are past the limit of {MAX_ITEMS:,}. Score the text in parts.")
         return found
 
+    wording = replace(wording or Wording(noun), in_english=(language or "en").lower() in ("en", "english"))
     question = Question(instructions, dict(labels), (), noun=noun, task=task, language=language)
     return (
         create_scorer(name, judge=judge, **traits)
         .with_step("preprocess", Function(split, quick=_is_ours(items)))
         .with_step(
             "analyze",
-            _Labelling(
-                question, Function(lambda step: material(step.run), quick=_is_ours(material)), wording or Wording(noun)
-            ),
+            _Labelling(question, Function(lambda step: material(step.run), quick=_is_ours(material)), wording),
         )
         .with_step("generate_score", Function(lambda step: formula(step.analyzed) * scale, quick=_is_ours(formula)))
         .with_step("generate_reason", Function(lambda step: explain(step.analyzed, faults), quick=True))
