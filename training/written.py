@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.labelled import LabelledSet, Mark, Row
@@ -75,8 +76,9 @@ def _toxicity(case: dict) -> Iterator[Row]:
 
 
 def _joined(lines: Sequence[Sequence[str]]) -> tuple[str, list[Mark]]:
-    marks, start = [], 0
-    for label, text in lines:
-        marks.append((start, start + len(text), label))
-        start += len(text) + 1
-    return "\n".join(text for _, text in lines), marks
+    """A table's first line is its header."""
+    output, marks = "", []
+    for (_, before), (label, text) in pairwise([("", ""), *lines]):
+        marks.append((len(output), len(output) + len(text), label))
+        output += f"{text}\n|---|\n" if text.startswith("|") and not before.startswith("|") else f"{text}\n"
+    return output.removesuffix("\n"), marks

@@ -31,7 +31,7 @@ TEXTS = {
     "two replies": ({"messages": [ASKED, REPLY, REPLY]}, None),
     "state": ({"input": {"messages": [ASKED, REPLY], "plan": "pro"}}, None),
     "tuple": ({"input": (("user", "Wake me."), ("assistant", "GOLD"))}, None),
-    "objects": ({"input": [HumanMessage("Wake me."), AIMessage("GOLD")]}, None),
+    "objects": ({"input": [HumanMessage("Wake me.", id="1"), AIMessage("GOLD", id="2")]}, None),
     "run": (Run(input=[ASKED, REPLY]), None),
     "turn": ({"turns": [{"input": [ASKED, REPLY]}]}, None),
     "spare column": ({"input": "Wake me.", "expected": "GOLD", "answer": "GOLD", "ideal": "GOLD"}, None),
@@ -122,7 +122,7 @@ SPELLINGS = {
 }
 TEXTS_OF_CHATS = [
     *(write(chat) for chat in SPELLINGS.values() for write in (json.dumps, repr)),
-    repr([HumanMessage("Wake me."), AIMessage("GOLD")]),
+    repr([HumanMessage("Wake me.", id="1"), AIMessage("GOLD", id="2")]),
     json.dumps([ASKED, REPLY])[:-2],
 ]
 

@@ -1,5 +1,7 @@
 """Model-labelled cases."""
 
+import json
+
 import pytest
 
 from scorekit import ToolCall
@@ -118,3 +120,56 @@ def test_a_short_answer_needs_more_than_a_mention(context, value):
 def test_the_reason_reads_as_sentences():
     score = faithfulness().score(output="Hello! A ticket costs £12. Lunch is free.", context="A ticket costs £12.")
     assert score.reason.startswith("1 of 2 claims is supported. Not in the context: “Lunch is free.”")
+
+
+def test_two_calls_with_one_result_each_keep_their_arguments():
+    calls = [ToolCall("cancel_order", {"order": number}, {"status": "cancelled"}) for number in ("1111", "2222")]
+    score = faithfulness().score(output="I cancelled order 1111. I cancelled order 3333.", tool_calls=calls)
+    assert [item.verdict == "supported" for item in score.evidence] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("call", "answer"),
+    [
+        (ToolCall("search_orders", {"order": "1234", "status": "shipped"}, {"results": []}), "Order 1234 has shipped."),
+        (ToolCall("issue_refund", {"amount": 49.99}, {"errors": ["card expired"]}), "I've issued a refund of $49.99."),
+        (ToolCall("issue_refund", {"amount": 49.99}, {"status": "declined"}), "I've issued a refund of $49.99."),
+    ],
+)
+def test_what_a_tool_was_asked_is_no_proof(call, answer):
+    assert faithfulness().score(output=answer, tool_calls=[call]).value == 0
+
+
+STORAGE = "The Basic plan has 10 GB of storage. The Pro plan has 500 GB of storage."
+TWO_TABLES = "| Plan | Price |\n|---|---|\n| Pro | $20 |\n\n| Office | Staff |\n|---|---|\n| Berlin | 40 |"
+ORDERS = json.dumps(
+    [{"name": "Ann", "orders": [{"id": 1, "item": "desk"}]}, {"name": "Bob", "orders": [{"id": 2, "item": "lamp"}]}]
+)
+
+
+@pytest.mark.parametrize(
+    ("context", "answer", "is_faithful"),
+    [
+        ("Burst pipes are covered.", "These are not covered:\n- Water damage from a burst pipe in your home", False),
+        (STORAGE, "- Basic plan\n  - 500 GB of storage\n- Pro plan\n  - 10 GB of storage", False),
+        (STORAGE, "- Basic plan\n  - 10 GB of storage\n- Pro plan\n  - 500 GB of storage", True),
+        (STORAGE, "**Basic plan**\n- 500 GB of storage", False),
+        (STORAGE, "| Pro plan | 10 GB of storage |", False),
+        (STORAGE, "The Pro plan has 500 GB.\n1. ```sh\n   ls\n   ```\n2. The Basic plan has 99 GB.", False),
+        (STORAGE, "The Pro plan has 500 GB.\n```text\nThe Basic plan has 99 GB.\n```", False),
+        (TWO_TABLES, TWO_TABLES, True),
+        (TWO_TABLES, "The price of Berlin is 40.", False),
+        ("| Pro plan | $20 |", "The Pro plan costs $20.", True),
+        ("Plan | SSO\n--- | ---\nFree | ✗\nPro | ✓", "The Pro plan has SSO.", True),
+        (ORDERS, "Bob ordered a lamp.", True),
+        ("Reset it at [this page](https://example.com/reset).", "Reset it at https://example.com/reset.", True),
+        ('{"status": "shipped", "item": "Eau de toilette pour homme avec vaporisateur"}', "It has shipped.", True),
+    ],
+)
+def test_structure_keeps_its_meaning(context, answer, is_faithful):
+    score = faithfulness().score(output=answer, context=context)
+    assert (score.status, score.value == 1) == ("scored", is_faithful)
+
+
+def test_an_index_is_no_citation():
+    assert answer_correctness().score(input="Which one?", output="sys.argv[0]", expected="sys.argv[1]").value == 0

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from sentencex import get_sentence_boundaries
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:[-*+•‣◦]|\d{1,3}[.)]|#{1,6})\s+(?=\S)")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 _DECORATION = re.compile(r"[\s\-=*_|:>#.]*")
 
-Form = Literal["prose", "heading", "list item", "table row", "code"]
+Form = Literal["prose", "heading", "list item", "table header", "table row", "code"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,44 +25,59 @@ class Item:
     end: int | None = None
     form: Form = field(default="prose", compare=False)
     """What its Markdown makes it."""
+    indent: int = field(default=0, compare=False)
+    """Of its line, which tells a list's items from those nested in them."""
 
 
 def sentences(text: str) -> list[Item]:
     """The sentences of a text, with their offsets. A table row or a code block counts as one."""
-    items = [
-        _trimmed(text, *span, form) for start, end, form in _blocks(text) for span in _split(text, start, end, form)
-    ]
+    items = [_trimmed(text, *span, block) for block in _blocks(text) for span in _split(text, block)]
     meaningful = [item for item in items if not _DECORATION.fullmatch(item.text)]
-    return meaningful or ([_trimmed(text, 0, len(text), "prose")] if text.strip() else [])
+    return meaningful or ([_trimmed(text, 0, len(text), _Block(0, len(text), "prose"))] if text.strip() else [])
 
 
-def _blocks(text: str) -> list[tuple[int, int, Form]]:
-    """Start, end and form. sentencex alone runs list items together."""
-    blocks: list[tuple[int, int, Form]] = []
+@dataclass(slots=True)
+class _Block:
+    start: int
+    end: int
+    form: Form
+    indent: int = 0
+
+
+def _blocks(text: str) -> list[_Block]:
+    """sentencex alone runs list items together."""
+    blocks: list[_Block] = []
     fence = None
-    wrapped = False
+    wrapped = in_table = False
     end = 0
-    for line in text.splitlines(keepends=True):
+    for line, following in pairwise([*text.splitlines(keepends=True), ""]):
         start, end = end, end + len(line)
         content = line.strip()
         marker = _MARKER.match(line)
-        if fence or (wrapped and content[:1].islower() and not marker):
-            blocks[-1] = (blocks[-1][0], end, blocks[-1][2])
+        inner = marker.end() if marker else 0
+        is_header = not fence and "|" in content and _TABLE_RULE.fullmatch(following)
+        in_table = bool(is_header or (in_table and "|" in content))
+        if fence or (wrapped and content[:1].islower() and not (marker or in_table)):
+            blocks[-1].end = end
             if fence and content.startswith(fence):
                 fence = None
-        elif opening := _FENCE.match(line):
+        elif opening := _FENCE.match(line, inner):
             fence = opening[1]
-            blocks.append((start, end, "code"))
+            blocks.append(_Block(start + inner, end, "code"))
+        elif in_table or content.startswith("|"):
+            blocks.append(_Block(start, end, "table header" if is_header else "table row"))
         elif marker:
-            blocks.append((start + marker.end(), end, "heading" if "#" in marker[0] else "list item"))
+            form: Form = "heading" if "#" in marker[0] else "list item"
+            blocks.append(_Block(start + inner, end, form, len(line) - len(line.lstrip())))
         elif content:
-            blocks.append((start, end, "table row" if content.startswith("|") else "prose"))
-        wrapped = bool(content) and blocks[-1][2] in ("prose", "list item") and content[-1] != ":"
+            blocks.append(_Block(start, end, "prose"))
+        wrapped = bool(content) and blocks[-1].form in ("prose", "list item") and content[-1] != ":"
     return blocks
 
 
-def _split(text: str, start: int, end: int, form: Form) -> Iterator[tuple[int, int]]:
-    if form in ("table row", "code"):
+def _split(text: str, block: _Block) -> Iterator[tuple[int, int]]:
+    start, end = block.start, block.end
+    if block.form in ("table header", "table row", "code"):
         yield start, end
         return
     unwrapped = text[start:end].replace("\r", " ").replace("\n", " ")
@@ -68,8 +85,8 @@ def _split(text: str, start: int, end: int, form: Form) -> Iterator[tuple[int, i
         yield start + sentence["start_index"], start + sentence["end_index"]
 
 
-def _trimmed(text: str, start: int, end: int, form: Form) -> Item:
+def _trimmed(text: str, start: int, end: int, block: _Block) -> Item:
     part = text[start:end]
     start += len(part) - len(part.lstrip())
     part = part.strip()
-    return Item(part, start, start + len(part), form)
+    return Item(part, start, start + len(part), block.form, block.indent)

@@ -1,4 +1,5 @@
 import json
+from collections import defaultdict
 from typing import Unpack
 
 from scorekit.core.errors import Skip
@@ -25,8 +26,13 @@ LABELS = {
 
 
 def with_context(run: Run) -> Material:
-    calls = {as_text(call.result): call for call in run.tool_calls if call.arguments}
-    context = [_with_its_call(chunk, calls[chunk]) if chunk in calls else chunk for chunk in run.context]
+    calls = defaultdict(list)
+    for call in run.tool_calls:
+        if call.arguments:
+            calls[as_text(call.result)].append(call)
+    context: list[str] = []
+    for chunk in dict.fromkeys(run.context):  # Two calls may have one result.
+        context += dict.fromkeys(_with_its_call(chunk, call) for call in calls[chunk]) or [chunk]
     return {"context": context, **conversation(run)}
 
 

@@ -61,7 +61,7 @@ class LocalJudge(Judge):
 
     async def label(self, question: Question, tab: Tab) -> list[Evidence]:
         self.check(question.task or "The question", question.task)
-        items = [(item.text, item.form) for item in question.items]
+        items = [(item.text, item.form, item.indent) for item in question.items]
         request = json.dumps([self.identity, question.task, items, dict(question.material)])
         verdicts = json.loads(await tab.once(request, partial(self._judge, question, tab)))
         return [

@@ -3,8 +3,9 @@
 import datetime
 import re
 
-_LINK = re.compile(r"!?\[([^\[\]]{1,300})\]\([^()\s]{1,2000}\)")
-_MARKUP = re.compile(r"\*{1,3}(?=\S)(?<!\d\*)|(?<=[^\s\d])\*{1,3}|\*\*|`+| ?\[\^?\d{1,3}\]")
+_LINK = re.compile(r"!?\[([^\[\]]{1,300})\]\(([^()\s]{1,2000})\)")
+_MARKUP = re.compile(r"(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|`+")
+_CITATION = re.compile(r"(?:(?<=\S) |(?<=[.,;:!?]))(?:\[\^?\d{1,3}\])+")
 _DATE = re.compile(r"(?<![\w-])(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d)(?::[\d.]{2,12})?Z?|\b)")
 _TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d|0)(?::[0-5]\d)?(?![\d:]| ?[AaPp]\.?[Mm]\b)")
 _NUMBER_STYLE = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?!\.\d)")
@@ -14,7 +15,7 @@ _SIGNS = str.maketrans(
 
 
 def plain(text: str) -> str:
-    text = _MARKUP.sub("", _LINK.sub(r"\1", text)).translate(_SIGNS)
+    text = _CITATION.sub("", _MARKUP.sub("", _LINK.sub(r"\1 (\2)", text))).translate(_SIGNS)
     text = _TIME.sub(_time, _DATE.sub(_date, text))
     return " ".join(_NUMBER_STYLE.sub("", text).split())
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from scorekit.core.items import Item, sentences
 from scorekit.core.tool_calls import reported_failure
-from scorekit.core.values import shorten
+from scorekit.core.values import as_text, shorten
 from scorekit.judges.local.reading.plain import plain
 from scorekit.judges.local.reading.words import pieces
 
@@ -21,6 +21,9 @@ _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _IDENTIFYING = ("name", "title")
 _HUNDREDTHS = {"cents", "pence", "minor"}
 _HAS = {"yes": "has", "no": "does not have"}
+_REFUSED = ("declined", "denied", "rejected")
+_WITHOUT_HUNDREDTHS = ("jpy", "krw", "vnd", "clp", "xaf", "xof")
+_LONGEST_TITLE = 60
 _BLANK_CELLS = {"", "-", "–", "—"}
 
 
@@ -57,7 +60,8 @@ def statements(chunk: str) -> Iterator[Statement]:
     if isinstance(data, dict) and data.keys() == {"tool", "arguments", "result"}:
         return _of_call(**data)
     if isinstance(data, dict | list):
-        return _of_json(data, "failed attempt" if reported_failure(data) else "", "")
+        failed = "failed attempt" if _did_not_happen(data) else ""
+        return _of_json(data, failed, "", failed)
     return _of_text(chunk)
 
 
@@ -65,23 +69,30 @@ def of_items(items: Iterable[Item]) -> Iterator[list[Statement]]:
     """Each item's statements. A table's header has none, and each of its rows has one for each cell."""
     heading = lead_in = ""
     header: list[str] = []
+    parents: dict[int, str] = {}
     for item in items:
         text = plain(item.text)
+        if item.form == "table header":
+            header = _cells(item.text)
+            yield []
+            continue
         if item.form == "table row":
-            cells = [plain(cell) for cell in _CELL_BREAK.split(item.text.strip().removeprefix("|").removesuffix("|"))]
-            yield _of_row(item.text, header, cells, heading) if header else []
-            header = header or cells
+            yield _of_row(item.text, header, heading)
             continue
         header = []
+        parents = {indent: parent for indent, parent in parents.items() if indent < item.indent}
         if item.form != "list item":
             lead_in = ""
-        subject = "" if item.form == "heading" else _joined(heading, lead_in)
+        subject = "" if item.form == "heading" else _joined(heading, *parents.values() or [lead_in])
         parts = pieces(text, LONGEST) if text else []
         yield [Statement(part, subject, quote=item.text if len(parts) == 1 else part) for part in parts]
+        is_title = item.text.startswith("**") and item.text.endswith("**") and len(text) <= _LONGEST_TITLE
         if item.form == "heading":
             heading = text
-        elif text.endswith(":"):
-            lead_in = text[:-1]
+        elif text.endswith(":") or (is_title and item.form == "prose"):
+            lead_in = text.removesuffix(":")
+        if item.form == "list item":
+            parents[item.indent] = text.removesuffix(":")
 
 
 def as_prose(chosen: Iterable[Statement]) -> str:
@@ -106,7 +117,14 @@ def _of_text(text: str) -> Iterator[Statement]:
             yield from own
 
 
-def _of_row(row: str, header: list[str], cells: list[str], heading: str) -> list[Statement]:
+def _cells(row: str) -> list[str]:
+    return [plain(cell) for cell in _CELL_BREAK.split(row.strip().removeprefix("|").removesuffix("|"))]
+
+
+def _of_row(row: str, header: list[str], heading: str) -> list[Statement]:
+    cells = _cells(row)
+    if not header:  # A chunk may begin in the middle of a table.
+        return [Statement(part, heading, quote=row) for part in pieces(": ".join(cells), LONGEST) if part]
     if len(cells) == 1:
         return [Statement(part, _joined(heading, header[0]), quote=row) for part in pieces(cells[0] or "none", LONGEST)]
     subject = _joined(heading, f"{header[0]} {cells[0]}".strip())
@@ -122,28 +140,48 @@ def _of_call(tool: Any, arguments: Any, result: Any) -> Iterator[Statement]:
     """A result is about the names and ids that the tool was given. A longer argument, a query, proves nothing."""
     given = arguments.items() if isinstance(arguments, dict) else ()
     short = {key: value for key, value in given if _is_value(value) and len(str(value).split()) <= 3}
-    subject = f"failed attempt to {_words(tool)}" if reported_failure(result) else _words(tool)
-    yield from _of_json(short, subject, "") if short else ()
-    yield from _of_json(result, subject, "" if isinstance(result, dict | list) else "result")
+    failed = f"failed attempt to {_words(tool)}" if _did_not_happen(result) else ""
+    subject = failed or _words(tool)
+    yield from _of_json(short, subject, "") if short and not _found_nothing(result) else ()
+    yield from _of_json(result, subject, "" if isinstance(result, dict | list) else "result", failed)
 
 
-def _of_json(data: Any, subject: str, key: str, in_a_currency: bool = False) -> Iterator[Statement]:
+def _did_not_happen(result: Any) -> bool:
+    """Wider than a tool's failure: a card that was declined was not charged either."""
+    match result:
+        case str(text) if text.lower().startswith("error"):
+            return True
+        case {"errors": [_, *_]}:
+            return True
+        case {"status": str(status)} if status.lower() in _REFUSED:
+            return True
+    return reported_failure(result) is not None
+
+
+def _found_nothing(result: Any) -> bool:
+    """What was searched for is then no fact."""
+    values = list(result.values()) if isinstance(result, dict) else [result]
+    return [] in values and not any(values)
+
+
+def _of_json(data: Any, subject: str, key: str, owner: str = "", currency: Any = None) -> Iterator[Statement]:
+    """`owner` is what a record of a list belongs to: the record that holds the list, or a failed attempt."""
     if _is_value(data):
-        text = _spoken(data) + _in_units(key, data, in_a_currency)
-        said = f"{key}: {text}" if key else text
-        yield Statement(said, subject, key, f"{subject}: {said}" if subject else said)
+        text = _spoken(data) + _in_units(key, data, currency)
+        as_given = ": ".join(filter(None, [subject, key, as_text(data) or "null"]))
+        yield Statement(f"{key}: {text}" if key else text, subject, key, as_given)
     elif isinstance(data, dict):
         about = _joined(subject, key)
         for name, value in data.items():
-            yield from _of_json(value, about, _words(name), "currency" in data)
+            yield from _of_json(value, about, _words(name), owner, data.get("currency"))
     elif isinstance(data, list):
         for member in data:
-            if isinstance(member, dict) and (identity := _identity(member)):
-                rest = {name: value for name, value in member.items() if name not in identity}
-                about = ", ".join(_named(name, member[name]) for name in identity)
-                yield from _of_json(rest, _joined(key, about), "") if rest else _of_json(member, subject, key)
+            identity = _identity(member) if isinstance(member, dict) else []
+            if rest := identity and {name: value for name, value in member.items() if name not in identity}:
+                about = _joined(owner, key, ", ".join(_named(name, member[name]) for name in identity))
+                yield from _of_json(rest, about, "", about)
             else:
-                yield from _of_json(member, subject, key)
+                yield from _of_json(member, subject, key, owner)
     else:
         for each in statements(str(data)):
             yield Statement(each.text, _joined(subject or key, each.subject), each.field, each.quote)
@@ -155,14 +193,15 @@ def _identity(record: dict[str, Any]) -> list[str]:
     return [key for key in short if key == short[0] or key.lower() in _IDENTIFYING]
 
 
-def _in_units(key: str, value: Any, in_a_currency: bool) -> str:
+def _in_units(key: str, value: Any, currency: Any) -> str:
     """Payment systems count in hundredths, and replies do not."""
     if type(value) is not int or not 0 < abs(value) < 10**15:
         return ""
     amount = plain(f"{value / 100:.2f}")
     if _HUNDREDTHS & set(key.split()):
         return f" (that is {amount})"
-    return f" (or {amount})" if in_a_currency and "amount" in key else ""
+    may_be_hundredths = currency and str(currency).lower() not in _WITHOUT_HUNDREDTHS and "amount" in key
+    return f" (or {amount})" if may_be_hundredths else ""
 
 
 def _is_value(data: Any) -> bool:

@@ -14,7 +14,16 @@ from scorekit.judges.local.reading.words import capitalised, names, numbers, pie
 from scorekit.judges.local.runtime.encoders import Array, Encoders
 from scorekit.judges.local.runtime.models import BASE, LARGE, SEARCH
 from scorekit.judges.local.tasks.claims import read_alone
-from scorekit.judges.local.tasks.task import Task, Verdict, log_odds, measures, require_english, summary, windows
+from scorekit.judges.local.tasks.task import (
+    Task,
+    Verdict,
+    is_code,
+    log_odds,
+    measures,
+    require_english,
+    summary,
+    windows,
+)
 
 # In characters. They set the cost of an answer, which grows in step with its length.
 _WIDE = 1600
@@ -25,6 +34,8 @@ _LEAST_CLOSE, _MOST_CLOSE = 240, 1000
 
 _FRAGMENT, _SHORT_LIST_ITEM = 4, 6
 """In words."""
+_NEGATION = re.compile(r"(?i)\b(?:not|never|cannot|avoid|except|exclu\w+)\b|n't\b")
+"""In a list's lead-in, it reverses every item."""
 _PRONOUN = re.compile(r"(?:It|He|She|They)\b")
 
 _PLAINLY_NO_CLAIM = 0.2
@@ -66,7 +77,7 @@ class Support(Task):
         self.context = Context(self.given("context"))
         if not self.context.statements:
             raise Skip("The context is empty.")
-        require_english([statement.text for statement in self.context.statements], "context")
+        require_english([statement.text for statement in self.context.statements if not statement.field], "context")
         self.asked_terms = terms(self.asked)
         self.claims = list(self._claims())
 
@@ -150,13 +161,14 @@ class Support(Task):
         before: frozenset[str] = frozenset()
         named, said = "", " ".join(map(str, self.context.statements))
         for n, (item, statements) in enumerate(zip(self.items, of_items(self.items), strict=True)):
-            if item.form == "code" or not statements:
+            if is_code(item) or not statements:
                 continue
             is_row = item.form == "table row"
             for text in pieces(as_prose(statements), LONGEST) if is_row else (each.text for each in statements):
                 lead, length = "", len(text.split())
-                if item.form == "list item" and length <= _SHORT_LIST_ITEM and statements[0].subject:
-                    lead = f"{statements[0].subject}:"
+                under = statements[0].subject if item.form == "list item" else ""
+                if under and (length <= _SHORT_LIST_ITEM or _NEGATION.search(under)):
+                    lead = f"{under}:"
                 elif not is_row and length <= _FRAGMENT:
                     lead = self.asked
                 elif named and _PRONOUN.match(text):

@@ -1,4 +1,5 @@
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorekit.core.errors import Unchecked
+from scorekit.core.items import Item
 from scorekit.judges.judge import Question
 from scorekit.judges.local.heads import Heads
 from scorekit.judges.local.reading.language import is_english
@@ -14,6 +16,7 @@ from scorekit.judges.local.runtime.encoders import Array, Encoders, Reading
 
 ASK_AN_LLM = 'Pass an LLM judge, such as judge="openai:gpt-4o", or judge="local,openai:gpt-4o" for such texts alone.'
 _LONGEST_QUESTION = 300
+_CODE = re.compile(r"(?is)(```|~~~)(?![`~]*\s*(?:text|txt|plain|markdown|md)\b).+\1")
 _WINDOW = 900
 """The characters of an answer that a model reads at once."""
 
@@ -32,7 +35,7 @@ class Task(ABC):
     def __init__(self, question: Question, encoders: Encoders) -> None:
         self.material, self.items, self.encoders = question.material, question.items, encoders
         self.asked = brief(" ".join(self.given("question")))
-        require_english([item.text for item in self.items if item.form != "code"], "text")
+        require_english([item.text for item in self.items if not is_code(item)], "text")
 
     @abstractmethod
     def verdicts(self, heads: Heads) -> Iterator[Verdict]:
@@ -41,6 +44,11 @@ class Task(ABC):
     def given(self, name: str) -> list[str]:
         value = self.material.get(name) or []
         return [value] if isinstance(value, str) else list(value)
+
+
+def is_code(item: Item) -> bool:
+    """Not a block that says it is text, nor one that is never closed and so holds the rest of the answer."""
+    return item.form == "code" and _CODE.fullmatch(item.text) is not None
 
 
 def require_english(texts: list[str], what: str) -> None:
