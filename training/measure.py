@@ -1,4 +1,4 @@
-"""Measure the local judge on rows that it was not fitted on: accuracy, confidence, and a cascade's calls.
+"""Measure the local judge on rows that it was not fitted on: accuracy, confidence, cascade and labels saved.
 
     python -m training.measure [FOLDER_OR_FILE ...] [--whole FILE ...] [--weights FILE]
 
@@ -17,7 +17,7 @@ from benchmarks.labelled import LabelledSet, Row, read_sets
 from scorekit import Evidence, LocalJudge, Score
 from scorekit.core.concurrency import PerProcess
 from scorekit.judges.local.judge import WEIGHTS
-from scorekit.stats import agreement
+from scorekit.stats import agreement, corrected_mean, mean_interval
 from training.cache import CachedEncoders
 from training.observations import READERS
 from training.written import written_sets
@@ -92,6 +92,20 @@ def _cascaded(labelled: LabelledSet, row: Row, score: Score, threshold: float) -
     return True, is_good(labelled, np.mean(faults) <= 0.5 if labelled.task == "relevance" else not any(faults))
 
 
+def corrected(measured: Measured) -> Iterator[list[object]]:
+    """2,000 runs are drawn from a set, with replacement, and 100 of them labelled, 400 times over."""
+    yield ["Set", "Holds the truth", "Width against the labels' own", "The 100 labels are worth"]
+    for labelled, scores in measured:
+        values, truth = np.array([score.value or 0 for score in scores]), np.array(labelled.labels, float)
+        holds, widths = [], []
+        for drawn in np.random.default_rng(0).integers(len(truth), size=(400, 2000)):
+            found = corrected_mean(values[drawn], [*truth[drawn[:100]], *[None] * 1900])
+            own = mean_interval(truth[drawn[:100]])
+            holds.append(found.low <= truth.mean() <= found.high)
+            widths.append((found.high - found.low) / (own.high - own.low))
+        yield [labelled.name, f"{np.mean(holds):.0%}", f"{np.mean(widths):.2f}", round(100 / np.mean(widths) ** 2)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path, help="labelled files, or folders of them")
@@ -104,7 +118,7 @@ def main() -> None:
     named = [each.part(held_out=True) for each in read_sets(arguments.paths)] + read_sets(arguments.whole)
     sets = [each for each in [*written_sets(held_out=True), *named] if each.task in READERS]
     measured = [(labelled, labelled.score(judge)) for labelled in sets]
-    for table in (accuracy, confidence, cascade):
+    for table in (accuracy, confidence, cascade, corrected):
         header, *rows = table(measured)
         for row in [header, ["---"] * len(header), *rows]:
             print(f"| {' | '.join(map(str, row))} |")

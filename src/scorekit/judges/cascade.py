@@ -24,7 +24,7 @@ class Cascade(Judge):
         sure: The confidence from which a verdict of `first` stands. Higher costs more calls.
     """
 
-    def __init__(self, first: object, then: object, *, sure: float = 0.8) -> None:
+    def __init__(self, first: object, then: object, *, sure: float = 0.9) -> None:
         if isinstance(sure, bool) or not isinstance(sure, int | float) or not 0.5 <= sure <= 1:
             raise UsageError(f"A cascade's sure= is a confidence from 0.5 to 1, not {sure!r:.80}.")
         self.first, self.then, self.sure = one_judge(first), one_judge(then), sure
