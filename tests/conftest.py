@@ -72,7 +72,8 @@ def cli(capsys, monkeypatch):
 def postgres():
     from tests.support.postgres import Postgres
 
-    server = Postgres()
+    # After a crash it would sync every file of every test's database. Killing a process loses no unsynced write.
+    server = Postgres(fsync=False)
     yield server
     server.close()
 

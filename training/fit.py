@@ -21,7 +21,6 @@ from scipy.special import softmax
 from benchmarks.labelled import LabelledSet, read_sets
 from scorekit.judges.local.heads import LABELS, probed, worst_tokens
 from scorekit.judges.local.tasks.support import in_hindsight
-from scorekit.stats import agreement
 from training.observations import READERS, Example, lone_sentences, observe
 from training.regression import Layer, regress
 from training.written import written_sets
@@ -114,8 +113,9 @@ def write(examples: Sequence[Example], path: Path) -> None:
             tensors |= {f"{head}.{name}.weight": layer.weight, f"{head}.{name}.bias": layer.bias}
         for source in sorted({each.source for each in own}):
             places = [n for n, each in enumerate(own) if each.source == source]
-            found = agreement([labels[0] in own[n].right for n in places], chances[places, 0] >= 0.5)
-            print(f"{head:12} {source:32} {len(places):6,} items {found.balanced_accuracy:.3f}", flush=True)
+            truth, said = np.array([labels[0] in own[n].right for n in places]), chances[places, 0] >= 0.5
+            balanced = np.mean([np.mean(said[truth == kind] == kind) for kind in set(truth)])
+            print(f"{head:12} {source:32} {len(places):6,} items {balanced:.3f}", flush=True)
     save_file({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, path)
 
 

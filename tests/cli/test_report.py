@@ -70,7 +70,6 @@ def test_options_narrow_the_page(cli):
     assert "Rarer values are not shown: 130." in text
     assert "rude" not in text + report(cli, "own.db", "--show", "0")[1]
     assert "There are no live scores to report in this selection" in report(cli, "own.db", "--since", "2999-01-01")[1]
-    assert "There are no live scores to report in this selection" in report(cli, "own.db", "--until", "2001-01-01")[1]
     for mistake in (("--by", "plna"), ("--target", "shpo"), ("--where", "plan=fre")):
         assert "Did you mean" in cli("report", "week.html", "--db", "own.db", *mistake).err
 

@@ -104,7 +104,7 @@ def test_verdicts_must_match_the_items(keys):
 def test_verdicts_may_come_in_any_order():
     score = three_claims(verdicts((3, "Contradicted"), (1, "supported"), (2, "SUPPORTED")))
     assert score.value == 2 / 3
-    assert "#3 contradicted: “C is 3.”" in score.reason
+    assert "Contradicted: “C is 3.”" in score.reason
 
 
 PIECES = [

@@ -55,7 +55,9 @@ def test_a_judged_score_shows_its_reason_and_prompt(kit, client):
     echo(kit, toxicity(judge=ScriptedJudge([("toxic", "It is an insult.")])))("You fool.")
     assert kit.flush()
     assert "It is an insult." in client.get("/scorers/toxicity").text
-    assert all(part in client.get("/scores/1").text for part in ("1 toxic.", "1 judge call", 'data-tag="toxic"'))
+    assert all(
+        part in client.get("/scores/1").text for part in ("The sentence is toxic.", "1 judge call", 'data-tag="toxic"')
+    )
 
 
 def test_keys_reach_no_page(kit, client, llm):

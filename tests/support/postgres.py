@@ -22,7 +22,8 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, fsync=True):
+        self._fsync = fsync
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), reverse=True)
         self._pg_ctl = require(*map(str, debian), "pg_ctl")
         self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
@@ -35,7 +36,7 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k {self._folder}"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self._folder} -c fsync={self._fsync}"
         self._control("start", "-w", "-l", str(self._folder / "log"), "-o", options)
 
     def stop(self, mode="fast"):

@@ -17,7 +17,6 @@ def report(
     *,
     target: str | None = None,
     since: str | None = None,
-    until: str | None = None,
     where: Where = None,
     by: Annotated[list[str] | None, Parameter(negative=())] = None,
     show: Show = 3,
@@ -29,17 +28,11 @@ def report(
         file: Where to write it, such as weekly.html.
         target: Only this agent or step.
         since: Leave out the runs before a date such as 2026-03-01, or an age such as 7d.
-        until: Leave out the runs after a date or an age.
         by: A key of the metadata to slice by. Repeatable. By default, up to three that have few values.
     """
     if file.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report is a web page, so its name ends in .html, unlike {file.name!r:.80}.")
-    filters: ScoreFilter = {
-        "target": target,
-        "since": read_time(since),
-        "until": read_time(until),
-        "where": read_where(where),
-    }
+    filters: ScoreFilter = {"target": target, "since": read_time(since), "where": read_where(where)}
     start = read_time(since) or 0
     with stored_kit(db) as kit:
         newest = [] if target or where else kit.experiments(limit=_EXPERIMENTS)

@@ -46,7 +46,7 @@ class _Scorer:
 def report_page(
     store: Store, filters: ScoreFilter, by: Sequence[str], examples: int, experiments: Sequence[Experiment]
 ) -> str:
-    """The filters are `target`, `since`, `until` and `where`. Without `by`, keys that have few values are chosen."""
+    """The filters are `target`, `since` and `where`. Without `by`, keys that have few values are chosen."""
     for key in by:
         store.queries.check({}, key)
     # What came before the period is what its runs are held against.
