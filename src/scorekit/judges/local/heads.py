@@ -51,7 +51,9 @@ class Heads:
         return self._layer(f"{head}.{name}", states.ravel())
 
     def _layer(self, name: str, values: Array) -> Array:
-        return values @ self.tensors[f"{name}.weight"].T + self.tensors[f"{name}.bias"]
+        # Unlike @, einsum wakes no BLAS threads, which would compete with the app.
+        weighed: Array = np.einsum("...i,oi->...o", values, self.tensors[f"{name}.weight"])
+        return weighed + self.tensors[f"{name}.bias"]
 
 
 def probed(seen: Observation) -> list[str]:
