@@ -173,3 +173,9 @@ def test_structure_keeps_its_meaning(context, answer, is_faithful):
 
 def test_an_index_is_no_citation():
     assert answer_correctness().score(input="Which one?", output="sys.argv[0]", expected="sys.argv[1]").value == 0
+
+
+def test_a_short_claim_quotes_its_own_passage_and_not_the_questions():
+    context = "Bikes can be returned within 30 days of delivery. Refunds take 5 working days."
+    score = faithfulness().score(input="Can I return my bike?", output="Refunds take 2 days.", context=context)
+    assert score.evidence[0].passage == "Refunds take 5 working days."

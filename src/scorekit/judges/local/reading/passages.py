@@ -77,6 +77,12 @@ class Context:
     def closest(self, search: Search) -> Statement:
         return self.statements[search.ranked[0]]
 
+    def quote(self, search: Search, said: Set[str]) -> str:
+        """By a claim's own terms, since its search may also have had the question's."""
+        return self.statements[
+            max(search.decisive or search.ranked[:1], key=lambda n: len(said & self._terms[n]))
+        ].quote
+
     def closest_terms(self, search: Search) -> frozenset[str]:
         return self._terms[search.ranked[0]]
 

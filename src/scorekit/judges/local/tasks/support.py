@@ -98,10 +98,12 @@ class Support(Task):
         is_fault = is_claim * (1 - chances["supported"])
         sure = is_claim * heads.chances("confidence", in_hindsight(chances["supported"], len(self.claims)))["faulty"]
         sure = max(sure if is_fault >= 0.5 else 1 - sure, 0.5)
-        quote = self.context.closest(claim.search).quote
+        quote = self.context.quote(claim.search, claim.terms)
         shown = f"“{shorten(quote, 200)}”"
         if is_fault >= 0.5 and chances["contradicted"] > chances["unsupported"]:
             return Verdict("contradicted", f"The context says: {shown}", sure, quote)
+        if is_fault >= 0.5 and self.context.lacks(claim.terms) == claim.terms:
+            return Verdict("unsupported", "The context says nothing of it.", sure)
         if is_fault >= 0.5:
             return Verdict("unsupported", f"The closest that it comes is: {shown}", sure)
         if is_claim < 0.5:
