@@ -111,10 +111,6 @@ class Queries:
         with self.database.read() as connection:
             return metadata.metadata_of(connection, run_keys)
 
-    def metadata_keys(self, limit: int = 100) -> list[str]:
-        with self.database.read() as connection:
-            return metadata.stored_keys(connection, limit)
-
     def each_score(self, filters: ScoreFilter) -> Iterator[Score]:
         """Oldest first, a page at a time, so that any number fits in memory."""
         order = (scores.c.created_at, scores.c.id)

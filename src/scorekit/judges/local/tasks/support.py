@@ -131,9 +131,8 @@ class Support(Task):
         # It also takes a mere mention of a bare "Lisbon" for proof, so a search model says if that answers anything.
         is_bare = bool(self.asked) and claim.lead == self.asked
         answers = self.encoders.read(SEARCH, self.asked, premise[:LONGEST]).logits[0] / 5 if is_bare else 0
-        wanted = claim.terms - self.asked_terms
-        new = context.lacks(wanted)
-        found = claim.terms - context.lacks(claim.terms)
+        lacking, shown = context.lacks(claim.terms), terms(premise)
+        wanted, new, found = claim.terms - self.asked_terms, lacking - self.asked_terms, claim.terms - lacking
         elsewhere = found - context.closest_terms(claim.search)
         return {
             "wide": seen.states.mean(axis=0),
@@ -151,11 +150,11 @@ class Support(Task):
                 math.sqrt(len(new)),
                 bool(numbers(new)),
                 bool(names(claim.text) & new),
-                share(found, found - terms(premise)),
+                share(found, found - shown),
                 share(found, elsewhere),
                 bool(numbers(elsewhere)),
                 bool(names(claim.text) & elsewhere),
-                share(self.asked_terms, terms(premise)) if is_bare else 1,
+                share(self.asked_terms, shown) if is_bare else 1,
             ),
         }
 
